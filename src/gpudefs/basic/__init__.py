@@ -1,0 +1,1 @@
+"""Values that every other layer shares: releases, GPUs, triples, options and errors."""

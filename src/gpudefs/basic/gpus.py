@@ -1,0 +1,76 @@
+"""From a name to a GPU."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from os.path import commonprefix
+from typing import Generic, TypeVar
+
+from gpudefs._tables.gpus import GPU as GPU
+from gpudefs.basic.errors import UnknownGPUError, did_you_mean, quote
+from gpudefs.basic.gpu_kind import GPUKind
+from gpudefs.basic.releases import RELEASES, ClangArgument, others_do, parse_version
+
+Kind = TypeVar("Kind", bound=GPUKind)
+
+
+class NameIndex(Generic[Kind]):
+    """Every name that one release takes. `find` is a single dict look-up, None for a miss."""
+
+    __slots__ = ("find", "names")
+
+    def __init__(self, gpus: Iterable[Kind], release: int) -> None:
+        by_name: dict[str, Kind] = {}
+        for gpu in gpus:
+            if release in gpu.releases:
+                by_name[gpu.value] = gpu
+                by_name.update((name, gpu) for name, held in gpu.aliases.items() if release in held)
+        self.names = tuple(by_name)
+        self.find: Callable[[str], Kind | None] = by_name.get
+
+
+@cache
+def name_index(release: int, arch: str | None = None) -> NameIndex[GPU]:
+    """The index of one release, for one arch or for both."""
+    return NameIndex((gpu for gpu in GPU if arch in (None, gpu.arch)), release)
+
+
+def find_gpu(name: str, *, clang: ClangArgument = None) -> GPU:
+    """The GPU that a name or an alias stands for in a release."""
+    release = parse_version(clang).release
+    gpu = name_index(release).find(name)
+    if gpu is None:
+        raise unknown_gpu(name, release)
+    return gpu
+
+
+def list_gpus(*, clang: ClangArgument = None) -> tuple[GPU, ...]:
+    """The GPUs of a release, oldest first."""
+    release = parse_version(clang).release
+    return tuple(gpu for gpu in GPU if release in gpu.releases)
+
+
+def releases_knowing(name: str, arch: str | None = None) -> list[int]:
+    return [release for release in RELEASES if name_index(release, arch).find(name)]
+
+
+def unknown_gpu(name: str, release: int, arch: str | None = None) -> UnknownGPUError:
+    """The error for a name that a release does not take, with the way out."""
+    if name == "native":
+        return UnknownGPUError("'native' depends on the machine; name the GPU, such as 'gfx90a'")
+    if other := name_index(release).find(name):
+        return UnknownGPUError(f"{quote(name)} is an {other.arch} GPU, not an {arch} one")
+    return UnknownGPUError(
+        f"clang {release} does not know {quote(name)}"
+        f"{others_do(releases_knowing(name, arch))}{_nearest(name, release, arch)}"
+    )
+
+
+def _nearest(name: str, release: int, arch: str | None) -> str:
+    # GPU numbers are close when they start alike, which edit distance does not see.
+    names = name_index(release, arch).names
+    alike = [known for known in names if len(known) == len(name) and known[:3] == "gfx"]
+    shared = {known: len(commonprefix((known, name.lower()))) for known in alike}
+    longest = max(shared.values(), default=0)
+    if longest > len("gfx9"):
+        return did_you_mean(name, (known for known in alike if shared[known] == longest))
+    return did_you_mean(name, names)

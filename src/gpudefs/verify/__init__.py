@@ -1,0 +1,1 @@
+"""Running a real clang beside gpudefs."""

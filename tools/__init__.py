@@ -1,0 +1,1 @@
+"""Maintainers' tools: the reference compilers, the generators and the comparisons."""

@@ -1,0 +1,1 @@
+"""One generator to a table. Each module has `generate() -> str`, the table's body."""

@@ -1,0 +1,106 @@
+"""What the generators share: asking a compiler, and writing rows."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from gpudefs.basic.macro import Definition
+from gpudefs.basic.releases import NEWEST, RELEASES, runs
+from gpudefs.verify.compiler import parse_dump
+from tools.compilers import executable, in_parallel, reference
+
+Fact = TypeVar("Fact", bound=Hashable)
+
+
+def span_text(releases: Iterable[int]) -> str:
+    """Releases in the notation that `span` reads. A run that reaches the newest stays open."""
+    return ",".join(
+        f"{first}+" if last == NEWEST else f"{first}-{last}" if first < last else str(first)
+        for first, last in runs(releases)
+    )
+
+
+def across_releases(measure: Callable[[int], Iterable[Fact]]) -> dict[Fact, str]:
+    """Each fact that `measure` reports, with the releases in which it does."""
+    holding = defaultdict(set)
+    measured = in_parallel(lambda release: list(measure(release)), RELEASES)
+    for release, facts in zip(RELEASES, measured, strict=True):
+        for fact in facts:
+            holding[fact].add(release)
+    return {fact: span_text(releases) for fact, releases in holding.items()}
+
+
+def nested(facts: Mapping[tuple, str], kind: str) -> dict:
+    """The facts `(kind, a, b, ...)` as sorted dicts `{a: {b: ... releases}}`."""
+    root: dict = {}
+    for _, *path, last in sorted(fact for fact in facts if fact[0] == kind):
+        level = root
+        for key in path:
+            level = level.setdefault(key, {})
+        level[last] = facts[(kind, *path, last)]
+    return root
+
+
+def grouped(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    """Joins the keys that hold in the same releases, which keeps a row short."""
+    return {
+        name: {
+            " ".join(key for key in row if row[key] == releases): releases
+            for releases in dict.fromkeys(row.values())
+        }
+        for name, row in rows.items()
+    }
+
+
+def listed_flags(release: int) -> list[str]:
+    lines = reference(release).run(["--autocomplete=-"]).stdout.splitlines()
+    return sorted({line.split("\t")[0] for line in lines if line.startswith("-")})
+
+
+def macros(release: int, args: Sequence[str]) -> dict[str, Definition] | None:
+    """The macros of a `-cc1` run, or None if clang rejects it."""
+    run = reference(release).run(["-cc1", *args, "-E", "-dM", "-"])
+    return None if run.status else parse_dump(run.stdout)
+
+
+def valid_cpus(release: int, triple: str) -> list[str]:
+    run = reference(release).run(["-cc1", "-triple", triple, "-target-cpu", "?", "-E", "-"])
+    listed = re.search(r"valid target CPU values are: (.*)", run.stderr)
+    return listed[1].split(", ") if listed else []
+
+
+def emit_ir(release: int, args: Sequence[str], source: str = "void f(void) {}") -> str:
+    return reference(release).run(["-cc1", *args, "-emit-llvm", "-o", "-", "-"], source).stdout
+
+
+def ir_features(ir: str) -> list[str]:
+    written = re.search(r'"target-features"="([^"]*)"', ir)
+    return written[1].split(",") if written else []
+
+
+def library_strings(release: int, library: str, pattern: str) -> list[str]:
+    """Names that no command lists, read from the bytes of one of the compiler's libraries."""
+    candidates = (executable(release).parents[1] / "lib").glob(f"{library}*.so*")
+    path = max(candidates, key=lambda candidate: candidate.stat().st_size)
+    return sorted({name.decode() for name in re.findall(pattern.encode(), path.read_bytes())})
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(literal, value)) + (",)" if len(value) == 1 else ")")
+    return json.dumps(value) if isinstance(value, str) else repr(value)
+
+
+def table(comment: str, declaration: str, rows: Mapping | Sequence) -> str:
+    """A commented assignment with one row to a line."""
+    if isinstance(rows, Mapping):
+        lines, brackets = [f"{literal(k)}: {literal(v)}" for k, v in rows.items()], "{}"
+    else:
+        lines, brackets = [literal(row) for row in rows], "()"
+    body = "".join(f"    {line},\n" for line in lines)
+    heading = "".join(f"# {line}\n" for line in comment.splitlines())
+    return f"\n{heading}{declaration} = {brackets[0]}\n{body}{brackets[1]}\n"
