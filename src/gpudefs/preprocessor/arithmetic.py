@@ -1,0 +1,149 @@
+"""The values of `#if`: `intmax_t`, `uintmax_t`, or undecided."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gpudefs.basic.errors import SourceError, quote
+from gpudefs.preprocessor.tokens import Dialect
+
+_INTEGER = re.compile(
+    r"(?:0[xX](?P<x>[0-9a-fA-F]+)|0[bB](?P<b>[01]+)|(?P<o>0[0-7]*)|(?P<d>[1-9][0-9]{0,60}))"
+    r"(?P<suffix>[uU]?(?:ll|LL|[lLzZ]|wb|WB)?|(?:ll|LL|[lLzZ]|wb|WB)[uU])"
+)
+_RADIX = {"x": 16, "b": 2, "o": 8, "d": 10}
+_CHARACTER = re.compile(r"(u8|[uUL])?'((?:\\.|[^'\\])+)'")
+_ESCAPE = re.compile(r"\\([0-7]{1,3})|\\[xuU]([0-9a-fA-F]+)|\\(.)|(.)")
+_SIMPLE_ESCAPES = dict(zip("abefnrtv", "\a\b\x1b\f\n\r\t\v", strict=True))
+
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def _divide(left: int, right: int) -> int:
+    """C's division, which rounds toward zero."""
+    quotient = abs(left) // abs(right)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "%": lambda left, right: left - _divide(left, right) * right,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+}
+
+
+class Number(NamedTuple):
+    value: int
+    unsigned: bool = False
+
+    @property
+    def truth(self) -> bool:
+        return self.value != 0
+
+
+class Undecided(NamedTuple):
+    """A value that depends on something unknown. Whether it is zero may still be known."""
+
+    depends_on: frozenset[str]
+    truth: bool | None = None
+
+
+Value = Number | Undecided
+
+
+def undecided(*values: Value) -> Undecided:
+    return Undecided(frozenset().union(*(v.depends_on for v in values if isinstance(v, Undecided))))
+
+
+def wrap(value: int, unsigned: bool, width: int) -> Number:
+    value &= (1 << width) - 1
+    return Number(value if unsigned or not value >> (width - 1) else value - (1 << width), unsigned)
+
+
+def literal(text: str, dialect: Dialect) -> Number:
+    if character := _CHARACTER.fullmatch(text):
+        return _character(character[1], character[2], dialect)
+    match = _INTEGER.fullmatch(text.replace("'", "") if text[0].isdigit() else text)
+    if match is None:
+        raise SourceError(f"{quote(text)} is not an integer, in a condition")
+    value = next(int(match[kind], radix) for kind, radix in _RADIX.items() if match[kind])
+    if value >> dialect.intmax_width:
+        raise SourceError(f"{quote(text)} is too large for any integer type")
+    return Number(value, "u" in match["suffix"].lower() or value >> (dialect.intmax_width - 1) > 0)
+
+
+def _character(prefix: str | None, body: str, dialect: Dialect) -> Number:
+    codes = [
+        int(octal, 8)
+        if octal
+        else int(hexadecimal, 16)
+        if hexadecimal
+        else ord(plain or _SIMPLE_ESCAPES.get(escaped, escaped))
+        for octal, hexadecimal, escaped, plain in _ESCAPE.findall(body)
+    ]
+    if prefix not in (None, "u8"):
+        return wrap(codes[-1], prefix != "L", 32)
+    packed = int.from_bytes(bytes(code & 0xFF for code in codes[-4:]), "big")
+    return wrap(packed, dialect.unsigned_char or prefix == "u8", 8 if len(codes) == 1 else 32)
+
+
+def unary(sign: str, operand: Value, width: int) -> Value:
+    if sign == "!" and operand.truth is not None:
+        return Number(int(not operand.truth))
+    if isinstance(operand, Undecided):
+        return undecided(operand)
+    value = {"-": -operand.value, "~": ~operand.value, "+": operand.value}[sign]
+    return wrap(value, operand.unsigned, width)
+
+
+def binary(sign: str, left: Value, right: Value, width: int, evaluated: bool) -> Value:
+    """`evaluated` is false where `&&`, `||` or `?:` may skip the operation."""
+    if sign == ",":
+        return right
+    if sign in ("&&", "||"):
+        deciding = sign == "||"
+        if deciding in (left.truth, right.truth):
+            return Number(int(deciding))
+        return undecided(left, right) if None in (left.truth, right.truth) else Number(1 - deciding)
+    if isinstance(left, Undecided) or isinstance(right, Undecided):
+        return undecided(left, right)
+    if sign in ("<<", ">>"):
+        count = right.value if 0 <= right.value < width else width
+        shifted = left.value << count if sign == "<<" else left.value >> min(count, width - 1)
+        return wrap(shifted, left.unsigned, width)
+    unsigned = left.unsigned or right.unsigned
+    first, second = (
+        wrap(left.value, unsigned, width).value,
+        wrap(right.value, unsigned, width).value,
+    )
+    if sign in _COMPARISONS:
+        return Number(int(_COMPARISONS[sign](first, second)))
+    if sign in "/%" and not second:
+        if evaluated:
+            raise SourceError("division by zero in a condition")
+        return Number(0, unsigned)
+    return wrap(_ARITHMETIC[sign](first, second), unsigned, width)
+
+
+def choose(test: Value, first: Value, second: Value, width: int) -> Value:
+    """`test ? first : second`, whose type depends on the operand that it skips too."""
+    if test.truth is None:
+        agreed = first.truth if first.truth == second.truth else None
+        return undecided(test, first, second)._replace(truth=agreed)
+    chosen, other = (first, second) if test.truth else (second, first)
+    if isinstance(chosen, Number) and isinstance(other, Number):
+        return wrap(chosen.value, chosen.unsigned or other.unsigned, width)
+    return undecided(chosen, other)._replace(truth=chosen.truth)

@@ -1,0 +1,78 @@
+"""Preprocessing tokens."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
+BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
+LINE_COMMENT = r"//[^\n]*"
+RAW_STRING = r'(?<![\w$])(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
+# An unclosed quote runs to the end of its line, as in clang.
+QUOTED = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
+_PUNCTUATORS = r"%:%:|\.\.\.|<<=|>>=|->\*?|\+\+|--|<<|>>|&&|\|\||\#\#|%:|[-+*/%&|^<>=!]="
+
+
+class Dialect(NamedTuple):
+    """The ways in which language and target change what the preprocessor does."""
+
+    cplusplus: bool = False
+    assembly: bool = False
+    ms_extensions: bool = False
+    line_comments: bool = True
+    raw_strings: bool = False
+    digit_separators: bool = False
+    bool_keywords: bool = False
+    elifdef: bool = True
+    unsigned_char: bool = False
+    intmax_width: int = 64
+
+
+class Token(NamedTuple):
+    text: str
+    spaced: bool = False
+    # A macro's name met inside its own expansion is never expanded.
+    inert: bool = False
+    # Set on a stand-in for something that cannot be known: what it depends on.
+    unknown: frozenset[str] = frozenset()
+
+
+def is_identifier(text: str) -> bool:
+    return IDENTIFIER.fullmatch(text) is not None
+
+
+@cache
+def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
+    blank = [r"\s", BLOCK_COMMENT, *([LINE_COMMENT] if dialect.line_comments else [])]
+    separator = r"|'\w" if dialect.digit_separators else ""
+    token = [
+        *([RAW_STRING] if dialect.raw_strings else []),
+        f"(?:u8|[uUL])?(?:{QUOTED})",
+        IDENTIFIER.pattern,
+        rf"\.?[0-9](?:[eEpP][-+]|[\w.]{separator})*",
+        _PUNCTUATORS,
+        ".",
+    ]
+    return re.compile(f"(?:{'|'.join(blank)})|(?P<token>{'|'.join(token)})")
+
+
+@lru_cache(maxsize=16384)
+def tokenize(text: str, dialect: Dialect) -> tuple[Token, ...]:
+    tokens = []
+    spaced = False
+    for match in _token_pattern(dialect).finditer(text):
+        if spelling := match["token"]:
+            tokens.append(Token(spelling, spaced))
+        spaced = not spelling
+    return tuple(tokens)
+
+
+def has_open_comment(line: str, dialect: Dialect) -> bool:
+    """Whether a comment or raw string would run on past the end of a line."""
+    return tokenize(f"{line} \n;", dialect)[-1:] != (Token(";", spaced=True),)
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """Tokens as text, with one space wherever there was any."""
+    return "".join(f" {token.text}" if token.spaced else token.text for token in tokens).lstrip()

@@ -1,0 +1,148 @@
+"""The GCN, CDNA and RDNA GPUs."""
+
+from collections.abc import Mapping
+
+from gpudefs._tables.gpus import SUBARCHES
+from gpudefs.basic import changes
+from gpudefs.basic.errors import FeatureError, GpudefsError, UnknownGPUError, quote
+from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.basic.gpus import GPU, name_index
+from gpudefs.basic.macro import MacroBuilder
+from gpudefs.basic.options import TargetOptions
+from gpudefs.basic.target_id import ID_FEATURES, TargetID
+from gpudefs.basic.triple import Triple
+from gpudefs.targets.amdgpu import AMDGPUTargetInfo
+from gpudefs.targets.layout import TypeLayout
+
+_WAVE32, _WAVE64 = "wavefrontsize32", "wavefrontsize64"
+_ACCEPTS = {_WAVE32: GPUFeature.ACCEPTS_WAVE32, _WAVE64: GPUFeature.ACCEPTS_WAVE64}
+_IRRELEVANT_TO_BUILTINS = {*ID_FEATURES, "cumode", "tgsplit", "precise-memory"}
+
+
+class AMDGCNTargetInfo(AMDGPUTargetInfo, arch="amdgcn"):
+    """The `amdgcn` and `amdgpu` triples."""
+
+    _ARCH_MACRO = "__AMDGCN__"
+
+    def __init__(self, triple: Triple, options: TargetOptions, release: int) -> None:
+        super().__init__(triple, options, release)
+        _, default_cpu, limited_to = SUBARCHES.get(triple.spelled_arch, ("", "", ""))
+        self._limited_to = tuple(limited_to.split())
+        if default_cpu:
+            self.set_cpu(default_cpu)
+
+    def valid_cpu_list(self) -> tuple[str, ...]:
+        return self._limited_to or super().valid_cpu_list()
+
+    def _find(self, name: str) -> GPU | None:
+        gpu = super()._find(name)
+        return None if gpu and self._limited_to and gpu.value not in self._limited_to else gpu
+
+    def _unknown_cpu(self, name: str) -> GpudefsError:
+        if not name_index(self.release, "amdgcn").find(name):
+            return super()._unknown_cpu(name)
+        return UnknownGPUError(
+            f"the triple {self.triple} does not cover {quote(name)}, "
+            f"only {', '.join(self._limited_to)}"
+        )
+
+    @property
+    def has_fp64(self) -> bool:
+        return True
+
+    @property
+    def has_fmaf(self) -> bool:
+        return True
+
+    @property
+    def has_fast_fmaf(self) -> bool:
+        if self.gpu is None:
+            return self.release in changes.NO_GPU_HAS_FAST_FMAF
+        return super().has_fast_fmaf
+
+    @property
+    def has_flat_addresses(self) -> bool:
+        if self.gpu is None:
+            return self.triple.os == "amdhsa" and self.release in changes.NO_GPU_IS_FLAT_ON_HSA
+        return self.gpu.family != "gfx6"
+
+    @property
+    def has_hip_image_support(self) -> bool:
+        return GPUFeature.NO_IMAGES not in self._bits
+
+    @property
+    def opencl_profile(self) -> str:
+        return "amdgcn" if self.has_flat_addresses else "gfx6"
+
+    @property
+    def target_id(self) -> TargetID | None:
+        """The GPU with the target-ID features that are set; None without a GPU."""
+        if self.gpu is None:
+            return None
+        settings = (
+            self._written.get(name) if bit in self._bits else None
+            for name, bit in ID_FEATURES.items()
+        )
+        return TargetID(self.gpu.value, *settings)
+
+    def own_layout(self) -> TypeLayout:
+        if self.triple.os == "mesa3d" and self.release in changes.MESA_POINTERS_ARE_PRIVATE:
+            return self._gpu_layout(TypeLayout(pointer_width=32, has_int128=False))
+        return self._gpu_layout(TypeLayout())
+
+    def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
+        layout = own.under_host(host)
+        if self.release in changes.DEVICE_LONG_DOUBLE_HAS_HOST_WIDTH:
+            return layout._replace(long_double_width=host.long_double_width)
+        return layout
+
+    def flushes_f32_by_default(self) -> bool:
+        if self.release in changes.DENORMAL_FEATURES:
+            return super().flushes_f32_by_default()
+        has_default = self.triple.os or self.release in changes.BARE_TRIPLE_USES_GPU_TOOLCHAIN
+        return bool(self.gpu and has_default) and super().flushes_f32_by_default()
+
+    def _check_features(self, written: Mapping[str, bool]) -> None:
+        if self.release not in changes.WAVE_SIZE_FEATURES or not written:
+            return
+        if written.get(_WAVE32) and written.get(_WAVE64):
+            raise FeatureError(f"+{_WAVE32} and +{_WAVE64} exclude each other; keep one")
+        for size, bit in _ACCEPTS.items():
+            if self.gpu and written.get(size) and bit not in self._bits:
+                raise FeatureError(f"clang {self.release} does not take +{size} for {self.gpu}")
+
+    def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
+        features = super()._feature_map(written)
+        if self.release in changes.WAVE_SIZE_FEATURES:
+            for size, other in ((_WAVE32, _WAVE64), (_WAVE64, _WAVE32)):
+                if other in written and size not in written:
+                    features.pop(size, None)
+        return features
+
+    def _builtin_profile(self) -> str | None:
+        name = self.gpu.value if self.gpu else "none"
+        chosen = {f for f, on in self._feature_map(self._written).items() if on}
+        if self._written.keys() - _IRRELEVANT_TO_BUILTINS - {_WAVE32, _WAVE64, "wavefrontsize16"}:
+            return name if self.release in changes.BUILTINS_IGNORE_FEATURES else None
+        if (
+            self._written.keys() & {_WAVE32, _WAVE64}
+            and self.release not in changes.BUILTINS_IGNORE_FEATURES
+        ):
+            if chosen & {_WAVE32, _WAVE64} == {_WAVE64}:
+                return f"{name}/64"
+            if chosen & {_WAVE32, _WAVE64} != self._default_features().keys() & {_WAVE32, _WAVE64}:
+                return None
+        return name
+
+    def _define_gpu(self, gpu: GPU, hip_host: bool, out: MacroBuilder) -> None:
+        super()._define_gpu(gpu, hip_host, out)
+        if hip_host and self.release in changes.HIP_HOST_NAMES_EMPTY_GPU:
+            return
+        if self.release in changes.FAMILY_MACRO:
+            out.define(f"__{gpu.family.upper()}__")
+        if self.release in changes.TARGET_IDS and (target_id := self.target_id):
+            out.define("__amdgcn_processor__", f'"{gpu.macro[2:-2]}"')
+            out.define("__amdgcn_target_id__", f'"{target_id}"')
+            # clang looks the features up by the macro's spelling, which a generic name changes.
+            for name, on in target_id.features.items() if not gpu.is_generic else ():
+                out.define(f"__amdgcn_feature_{name}__", int(on))

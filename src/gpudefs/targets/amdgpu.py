@@ -1,0 +1,202 @@
+"""What the R600 and AMDGCN targets share."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+from gpudefs._tables.gpus import UNLISTED
+from gpudefs.basic import changes
+from gpudefs.basic.amd_names import ANY_GPU_MACRO, Chip, find_chip
+from gpudefs.basic.errors import GpudefsError, QueryError
+from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.basic.gpus import GPU, name_index, unknown_gpu
+from gpudefs.basic.macro import MacroBuilder
+from gpudefs.basic.options import IEEE, PRESERVE_SIGN, CodeGenOptions, LangOptions, TargetOptions
+from gpudefs.basic.releases import rows_for, span
+from gpudefs.basic.triple import Triple
+from gpudefs.targets.base import TargetInfo, spell_features
+from gpudefs.targets.layout import TypeLayout
+
+_NO_FEATURES = GPUFeature(0)
+_FP32_DENORMALS = "fp32-denormals"
+_FP64_DENORMALS = "fp64-fp16-denormals"
+
+
+class AddressSpace(IntEnum):
+    """The address spaces of an AMD GPU, by their numbers in the IR."""
+
+    FLAT = 0
+    GLOBAL = 1
+    REGION = 2
+    LOCAL = 3
+    CONSTANT = 4
+    PRIVATE = 5
+
+
+class AMDGPUTargetInfo(TargetInfo):
+    """An AMD GPU. `gpu` is None until a CPU is set."""
+
+    _ARCH_MACRO: str
+
+    def __init__(self, triple: Triple, options: TargetOptions, release: int) -> None:
+        super().__init__(triple, options, release)
+        self.gpu: GPU | None = None
+        self._bits = _NO_FEATURES
+
+    def valid_cpu_list(self) -> tuple[str, ...]:
+        return name_index(self.release, self.triple.arch).names
+
+    def _find(self, name: str) -> GPU | None:
+        if name in UNLISTED:
+            name = next(iter(rows_for(UNLISTED[name], self.release)), name)
+        return name_index(self.release, self.triple.arch).find(name)
+
+    def is_valid_cpu_name(self, name: str) -> bool:
+        return self._find(name) is not None
+
+    def set_cpu(self, name: str) -> bool:
+        gpu = self._find(name)
+        if gpu is None:
+            return False
+        self.cpu, self.gpu, self._bits = name, gpu, gpu.features(self.release)
+        return True
+
+    def _unknown_cpu(self, name: str) -> GpudefsError:
+        return unknown_gpu(name, self.release, self.triple.arch)
+
+    @property
+    def chip(self) -> Chip | None:
+        """The chip that the CPU's name means, if AMD's OpenCL compiler knew it."""
+        return find_chip(self.cpu, self.gpu) if self.gpu else None
+
+    @property
+    def has_fp64(self) -> bool:
+        return False
+
+    @property
+    def has_fmaf(self) -> bool:
+        return GPUFeature.FMA in self._bits
+
+    @property
+    def has_fast_fmaf(self) -> bool:
+        return GPUFeature.FAST_FMA_F32 in self._bits
+
+    @property
+    def has_full_rate_denormals_f32(self) -> bool:
+        return GPUFeature.FAST_DENORMAL_F32 in self._bits
+
+    @property
+    def wavefront_size(self) -> int:
+        """The size that code is compiled for, with the target's features applied."""
+        wave32 = GPUFeature.WAVE32 in self._bits and not self._written.get("wavefrontsize64")
+        return 32 if wave32 else 64
+
+    @property
+    def cu_mode(self) -> bool:
+        """Whether a work-group stays on one compute unit rather than a pair of them."""
+        return self._written.get("cumode", GPUFeature.WGP not in self._bits)
+
+    def get_pointer_width(self, space: AddressSpace | int) -> int:
+        narrow = _address_space(space) in (
+            AddressSpace.LOCAL,
+            AddressSpace.PRIVATE,
+            AddressSpace.REGION,
+        )
+        return 32 if narrow else self.max_pointer_width
+
+    def get_null_pointer_value(self, space: AddressSpace | int) -> int:
+        """0, or -1 where address 0 is a valid one."""
+        return (
+            -1
+            if _address_space(space)
+            in (AddressSpace.LOCAL, AddressSpace.PRIVATE, AddressSpace.REGION)
+            else 0
+        )
+
+    def _gpu_layout(self, layout: TypeLayout) -> TypeLayout:
+        wide_lines = self.release in changes.GPU_INTERFERENCE_SIZE_128
+        return layout._replace(interference_sizes=(128, 128)) if wide_lines else layout
+
+    def _default_features(self) -> dict[str, bool]:
+        from gpudefs._tables.features import DEFAULTS
+
+        row = DEFAULTS.get(self.gpu.value if self.gpu else "", {})
+        return dict.fromkeys(rows_for(row, self.release), True)
+
+    def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
+        from gpudefs._tables.features import READ_ONLY
+
+        fixed = {
+            name for name, where in READ_ONLY.items() if self.gpu and self.release in span(where)
+        }
+        return self._default_features() | {n: on for n, on in written.items() if n not in fixed}
+
+    def _ir_features(self, written: Mapping[str, bool]) -> tuple[str, ...]:
+        features = self._feature_map(written)
+        if self.release in changes.IR_OMITS_DEFAULT_FEATURES:
+            defaults = self._feature_map({})
+            features = {name: on for name, on in features.items() if defaults.get(name) != on}
+        return spell_features(features)
+
+    def flushes_f32_by_default(self) -> bool:
+        """Denormals are kept where they cost nothing: with both fast FMA and full-rate denormals."""
+        return not (self.has_fast_fmaf and self.has_full_rate_denormals_f32)
+
+    def _denormals(
+        self, codegen: CodeGenOptions, written: Mapping[str, bool]
+    ) -> tuple[str, Mapping[str, bool]]:
+        flush = codegen.flush_denorm or self.flushes_f32_by_default()
+        if self.release not in changes.DENORMAL_FEATURES:
+            return codegen.denormal_mode_f32 or (PRESERVE_SIGN if flush else IEEE), written
+        defaults = {_FP32_DENORMALS: not flush} | ({_FP64_DENORMALS: True} if self.has_fp64 else {})
+        features = {**defaults, **written}
+        return IEEE if features[_FP32_DENORMALS] else PRESERVE_SIGN, features
+
+    def define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
+        out.define_all("__AMD__", "__AMDGPU__", self._ARCH_MACRO)
+        hip_host = lang.hip and not lang.is_device
+        if self.gpu:
+            self._define_gpu(self.gpu, hip_host, out)
+        elif self.release in changes.NO_GPU_HAS_NO_TRAITS and not hip_host:
+            return
+        elif hip_host and self.release in changes.HIP_HOST_NAMES_EMPTY_GPU:
+            out.define("____")
+        if self.gpu or hip_host or self.release not in changes.NO_GPU_HAS_NO_ATOMICS_MACRO:
+            self._define_unsafe_atomics(lang, out)
+        self._define_fp_capabilities(out)
+        self._define_execution_mode(out)
+
+    def _define_gpu(self, gpu: GPU, hip_host: bool, out: MacroBuilder) -> None:
+        out.define(gpu.macro)
+        if self.options.amd_compat:
+            out.define(ANY_GPU_MACRO)
+            if self.chip and self.chip.macro:
+                out.define(self.chip.macro)
+
+    def _define_unsafe_atomics(self, lang: LangOptions, out: MacroBuilder) -> None:
+        if lang.unsafe_fp_atomics and self.release in changes.UNSAFE_FP_ATOMICS_MACRO:
+            out.define("__AMDGCN_UNSAFE_FP_ATOMICS__")
+
+    def _define_fp_capabilities(self, out: MacroBuilder) -> None:
+        if self.has_fmaf:
+            out.define("__HAS_FMAF__")
+        if self.has_fast_fmaf:
+            out.define("FP_FAST_FMAF")
+        if self.has_fp64:
+            out.define_all("__HAS_FP64__", "__HAS_LDEXPF__", "FP_FAST_FMA")
+        if self.release in changes.FAST_HALF_FMA_MACRO:
+            out.define("FP_FAST_FMA_HALF")
+
+    def _define_execution_mode(self, out: MacroBuilder) -> None:
+        if self.release in changes.WAVEFRONT_SIZE_MACRO:
+            out.define("__AMDGCN_WAVEFRONT_SIZE", self.wavefront_size)
+        if self.release in changes.WAVEFRONT_SIZE_MACRO_TWIN:
+            out.define("__AMDGCN_WAVEFRONT_SIZE__", self.wavefront_size)
+        if self.release in changes.CU_MODE_MACRO:
+            out.define("__AMDGCN_CUMODE__", int(self.cu_mode))
+
+
+def _address_space(space: AddressSpace | int) -> AddressSpace:
+    try:
+        return AddressSpace(space)
+    except ValueError:
+        raise QueryError(f"{space!r} is not one of the address spaces 0 to 5") from None

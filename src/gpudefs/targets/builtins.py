@@ -1,0 +1,23 @@
+"""`__has_builtin` for the AMDGCN builtins."""
+
+from functools import lru_cache
+
+from gpudefs._tables.builtins import GROUP_OF, TARGETS
+from gpudefs.basic.releases import rows_for
+
+PREFIX = "__builtin_amdgcn_"
+
+
+@lru_cache(maxsize=1024)
+def _targets(group: str, release: int) -> frozenset[str]:
+    return frozenset(rows_for(TARGETS[group], release))
+
+
+def has_builtin(name: str, profile: str | None, release: int) -> bool | None:
+    """`profile` is None for a target whose hand-set features the table does not cover."""
+    if not name.startswith(PREFIX):
+        return None
+    groups = rows_for(GROUP_OF.get(name.removeprefix(PREFIX), {}), release)
+    if not groups:
+        return False
+    return None if profile is None else profile in _targets(groups[0], release)

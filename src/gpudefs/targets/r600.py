@@ -1,0 +1,32 @@
+"""The VLIW GPUs, from R600 to Northern Islands."""
+
+from gpudefs.basic import changes
+from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.targets.amdgpu import AMDGPUTargetInfo
+from gpudefs.targets.layout import TypeLayout
+
+
+class R600TargetInfo(AMDGPUTargetInfo, arch="r600"):
+    """The `r600` triple."""
+
+    _ARCH_MACRO = "__R600__"
+
+    @property
+    def max_pointer_width(self) -> int:
+        return 32
+
+    @property
+    def opencl_profile(self) -> str:
+        return "evergreen" if GPUFeature.INT32_ATOMICS in self._bits else "r600"
+
+    def own_layout(self) -> TypeLayout:
+        return self._gpu_layout(TypeLayout(pointer_width=32, long_width=32, has_int128=False))
+
+    def flushes_f32_by_default(self) -> bool:
+        return self.release in changes.DENORMAL_FEATURES
+
+    def _default_features(self) -> dict[str, bool]:
+        return super()._default_features() if self.gpu else {}
+
+    def _builtin_profile(self) -> str | None:
+        return "none" if self.release in changes.BUILTINS_IGNORE_FEATURES else None

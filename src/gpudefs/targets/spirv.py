@@ -1,0 +1,35 @@
+"""The SPIR-V target of `amdgcnspirv`, which is compiled for a GPU only when it is loaded."""
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import GpudefsError, UnknownGPUError, quote
+from gpudefs.basic.macro import MacroBuilder
+from gpudefs.basic.options import LangOptions
+from gpudefs.targets.base import TargetInfo
+from gpudefs.targets.layout import TypeLayout
+
+
+class SPIRV64AMDGCNTargetInfo(TargetInfo, arch="spirv64"):
+    """The `spirv64-amd-amdhsa` triple."""
+
+    def valid_cpu_list(self) -> tuple[str, ...]:
+        return ()
+
+    def _unknown_cpu(self, name: str) -> GpudefsError:
+        return UnknownGPUError(f"the triple {self.triple} takes no CPU, such as {quote(name)}")
+
+    def own_layout(self) -> TypeLayout:
+        lock_free = 64 if self.release in changes.SPIRV_HAS_ATOMICS else 0
+        return TypeLayout(max_atomic_width=lock_free, is_elf=False)
+
+    def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
+        return own.under_host(host)._replace(max_atomic_width=64)
+
+    def _builtin_profile(self) -> str | None:
+        return None if self._written else "amdgcnspirv"
+
+    def define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
+        out.define_all("__AMD__", "__AMDGPU__", "__AMDGCN__")
+        out.define_standard_forms("SPIRV", lang.standard.gnu)
+        out.define_standard_forms("SPIRV64", lang.standard.gnu)
+        if lang.standard.opencl:
+            out.define("__IMAGE_SUPPORT__")

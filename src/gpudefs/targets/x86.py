@@ -1,0 +1,141 @@
+"""The x86-64 hosts: Linux and Windows with MSVC."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from gpudefs._tables import x86 as table
+from gpudefs.basic import changes
+from gpudefs.basic.errors import GpudefsError, RejectedFlagError, did_you_mean, quote
+from gpudefs.basic.macro import MacroBuilder
+from gpudefs.basic.options import LangOptions
+from gpudefs.basic.releases import others_do, rows_for, span
+from gpudefs.targets import systems
+from gpudefs.targets.base import TargetInfo
+from gpudefs.targets.layout import INT, LONG, LONG_LONG, SHORT, FloatFormat, TypeLayout
+
+_Steps = tuple[tuple[str, bool], ...]
+# (feature, what clang adds with it unless the user turned that off)
+_COMPANIONS = (("sse4.2", "popcnt"), ("sse4.2", "crc32"), ("sse", "mmx"), ("avx", "xsave"))
+
+
+@cache
+def _cpus(release: int) -> tuple[str, ...]:
+    return tuple(cpu for cpu, where in table.CPUS.items() if release in span(where))
+
+
+def _with_vector_length(cpu_features: Mapping[str, bool], written: _Steps) -> _Steps:
+    """AVX10 is applied last, and it or AVX-512 then decides whether vectors reach 512 bits."""
+    avx512, avx10, avx10_512 = (
+        n in cpu_features for n in ("avx512f", "avx10.1-256", "avx10.1-512")
+    )
+    for name, on in written:
+        if on:
+            avx512 |= name.startswith("avx512")
+            avx10 |= name.startswith("avx10.")
+            avx10_512 |= name.startswith("avx10.") and name.endswith("512")
+        else:
+            avx512 &= name != "avx512f"
+            avx10 &= name != "avx10.1-256"
+            avx10_512 &= not name.startswith("avx10.1")
+    steps = sorted(
+        (s for s in written if s[0] != "evex512"), key=lambda s: s[0].startswith("avx10.")
+    )
+    if avx512 and not avx10_512:
+        steps.append(("evex512", dict(written).get("evex512", True)))
+    elif avx10:
+        steps.append(("evex512", avx10_512))
+    return tuple(steps)
+
+
+@lru_cache(maxsize=512)
+def _resolve(cpu: str, written: _Steps, release: int) -> dict[str, bool]:
+    features = dict.fromkeys(rows_for(table.CPU_FEATURES.get(cpu, {}), release), True)
+    if not cpu:
+        features["cx8"] = True
+    steps = _with_vector_length(features, written) if release in changes.X86_EVEX512 else written
+    for name, on in (("sse2", True), *steps):
+        follow = (table.ENABLES if on else table.DISABLES).get(name, {})
+        features.update(dict.fromkeys((name, *rows_for(follow, release)), on))
+    for name, companion in _COMPANIONS:
+        exists = release in span(table.FEATURES[companion])
+        if exists and features.get(name) and (companion, False) not in written:
+            features[companion] = True
+    return features
+
+
+@lru_cache(maxsize=512)
+def _feature_macros(features: tuple[str, ...], release: int) -> tuple[str, ...]:
+    rows = (table.FEATURE_MACROS.get(name, {}) for name in features)
+    macros = [macro for row in rows for macro in rows_for(row, release)]
+    if "evex512" in features:
+        macros.append("__EVEX512__")
+    apx = [signed[1:] for signed in rows_for(table.FLAGS["-mapxf"], release)]
+    if release in changes.X86_APX_MACRO and all(name in features for name in apx):
+        macros.append("__APX_F__")
+    return tuple(macros)
+
+
+class X86_64TargetInfo(TargetInfo, arch="x86_64"):
+    """An x86-64 offload host."""
+
+    def valid_cpu_list(self) -> tuple[str, ...]:
+        return _cpus(self.release)
+
+    def _unknown_cpu(self, name: str) -> GpudefsError:
+        return RejectedFlagError(
+            f"clang {self.release} does not know the x86-64 CPU {quote(name)}"
+            f"{others_do(span(table.CPUS.get(name, '')))}{did_you_mean(name, self.valid_cpu_list())}"
+        )
+
+    def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
+        return _resolve(self.cpu, tuple(written.items()), self.release)
+
+    def own_layout(self) -> TypeLayout:
+        features = self._feature_map(self._written)
+        layout = TypeLayout(
+            biggest_alignment=128,
+            max_atomic_width=128 if features.get("cx16") else 64,
+            max_bit_int_width=1 << 23 if self.release in changes.X86_WIDE_BIT_INT else 128,
+            has_float16=self.release in changes.X86_FLOAT16_WITH_SSE2
+            and features.get("sse2", False),
+            excess_float_precision=not features.get("sse"),
+        )
+        if self.triple.os == "windows":
+            return layout._replace(
+                long_width=32,
+                pointer_sized_type=LONG_LONG,
+                wchar_type=SHORT.unsigned,
+                wint_type=SHORT.unsigned,
+                new_alignment=128,
+                is_elf=False,
+            )
+        return layout._replace(
+            long_double_width=128,
+            long_double_format=FloatFormat.X87_EXTENDED,
+            widest_type=LONG,
+            wint_type=INT.unsigned,
+            new_alignment=128 if self.triple.environment else 0,
+        )
+
+    def define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
+        out.define_all("__amd64__", "__amd64", "__x86_64", "__x86_64__", "__NO_MATH_INLINES")
+        out.define_all("__GCC_ASM_FLAG_OUTPUTS__", "__SEG_GS", "__SEG_FS")
+        out.define("__seg_gs", "__attribute__((address_space(256)))")
+        out.define("__seg_fs", "__attribute__((address_space(257)))")
+        out.define("__REGISTER_PREFIX__", "")
+        ending = "__" if self.release in changes.CODE_MODEL_MACRO_ENDS_IN_TWO else "_"
+        out.define(f"__code_model_{lang.code_model}{ending}")
+        out.define_all(*(f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}" for size in (1, 2, 4)))
+        out.define_all(*rows_for(table.CPU_MACROS.get(self.cpu, {}), self.release))
+        enabled = tuple(name for name, on in self._feature_map(self._written).items() if on)
+        out.define_all(*_feature_macros(enabled, self.release))
+        if lang.cf_protection:
+            out.define("__CET__", lang.cf_protection)
+        if self.triple.os == "windows":
+            out.define("_M_X64", 100)
+            out.define("_M_AMD64", 100)
+            systems.define_windows_msvc(lang, self.release, out)
+        else:
+            out.define("__FLOAT128__")
+            out.define("__SIZEOF_FLOAT128__", 16)
+            systems.define_linux(lang, out)
