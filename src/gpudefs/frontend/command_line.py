@@ -1,0 +1,54 @@
+"""The user's own -D and -U."""
+
+import re
+from functools import lru_cache
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import RejectedFlagError, SourceError, UnsupportedFlagError, quote
+from gpudefs.basic.macro import Definition
+from gpudefs.basic.options import LangOptions
+from gpudefs.preprocessor.definitions import macro_name, parse_definition
+from gpudefs.preprocessor.tokens import Dialect, has_open_comment
+
+# Text whose meaning depends on lexer settings that gpudefs does not follow.
+_UNMODELLED = re.compile(r"\?\?[=/'()!<>-]|\0|^[^=]*[\n\r\\]")
+
+
+@lru_cache(maxsize=512)
+def dialect_of(lang: LangOptions, release: int) -> Dialect:
+    standard = lang.standard
+    modern_c = standard.at_least("c", 1999)
+    return Dialect(
+        cplusplus=standard.cplusplus,
+        assembly=lang.assembly,
+        ms_extensions=lang.ms_extensions,
+        line_comments=standard.cplusplus or standard.gnu or modern_c,
+        raw_strings=standard.at_least("c++", 2011)
+        or (modern_c and standard.gnu and release in changes.RAW_STRINGS_IN_GNU_C),
+        digit_separators=standard.at_least("c++", 2014) or standard.at_least("c", 2023),
+        bool_keywords=standard.has_bool_keyword(release),
+        elifdef=release in changes.ELIFDEF,
+        unsigned_char=not lang.signed_char,
+        intmax_width=128 if standard.opencl else 64,
+    )
+
+
+@lru_cache(maxsize=1024)
+def read_macro_flag(flag: str, dialect: Dialect) -> tuple[str, Definition | None]:
+    """The name and definition in a word such as `-DN=1`; None for `-UN`."""
+    text = flag[2:]
+    if _UNMODELLED.search(text):
+        raise UnsupportedFlagError(
+            f"gpudefs does not model a trigraph, or an escape in a macro's name: {quote(flag)}"
+        )
+    head, equals, body = text.partition("=")
+    # clang ends a value at its first line break.
+    line = head + " " + (re.split(r"[\n\r]", body)[0] if equals else "1")
+    try:
+        if has_open_comment(line, dialect):
+            raise SourceError("a comment or raw string has no end")
+        if flag.startswith("-U"):
+            return macro_name(text, dialect), None
+        return parse_definition(line, dialect)
+    except SourceError as error:
+        raise RejectedFlagError(f"{quote(flag)} is malformed: {error}") from None

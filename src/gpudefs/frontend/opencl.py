@@ -1,0 +1,68 @@
+"""OpenCL's version, extension and feature macros."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from gpudefs._tables.opencl import ALWAYS, NEEDS, OPTIONAL
+from gpudefs.basic import changes
+from gpudefs.basic.errors import FeatureError
+from gpudefs.basic.macro import MacroBuilder
+from gpudefs.basic.options import LangOptions
+from gpudefs.basic.releases import rows_for
+from gpudefs.basic.standards import Standard
+from gpudefs.targets.base import supported_extensions
+
+
+def define_opencl_version(lang: LangOptions, release: int, out: MacroBuilder) -> None:
+    standard = lang.standard
+    if standard.cplusplus:
+        out.define("__OPENCL_CPP_VERSION__", standard.opencl)
+        out.define("__CL_CPP_VERSION_1_0__", 100)
+        if release in changes.OPENCL_CPP_2021:
+            out.define("__CL_CPP_VERSION_2021__", 202100)
+    else:
+        out.define("__OPENCL_C_VERSION__", standard.opencl)
+    for version, releases in changes.OPENCL_C_VERSIONS.items():
+        if release in releases:
+            out.define(f"CL_VERSION_{version // 100}_{version // 10 % 10}", version)
+    out.define("__ENDIAN_LITTLE__")
+    if lang.fast_relaxed_math:
+        out.define("__FAST_RELAXED_MATH__")
+
+
+@lru_cache(maxsize=512)
+def extension_macros(
+    standard: Standard, profile: str, changed: tuple[str, ...], release: int
+) -> tuple[str, ...]:
+    """The extensions and features that have a macro, once -cl-ext has had its say."""
+    optional = _in_dialect(OPTIONAL, standard, release)
+    enabled = set(supported_extensions(profile, release))
+    for change in changed:
+        name = change[1:] if change.startswith(("+", "-")) else change
+        named = {*optional, *enabled} if name == "all" else {name}
+        enabled = enabled - named if change.startswith("-") else enabled | named
+    if standard.opencl_level >= 300:
+        _check_dependencies(enabled, release)
+    return (*_in_dialect(ALWAYS, standard, release), *enabled.intersection(optional))
+
+
+def has_blocks(standard: Standard, extensions: tuple[str, ...], release: int) -> bool:
+    if standard.opencl_level >= 300 and release in changes.OPENCL_OPTIONAL_FEATURES:
+        return "__opencl_c_device_enqueue" in extensions
+    return standard.opencl == 200
+
+
+def _in_dialect(
+    table: Mapping[str, Mapping[str, str]], standard: Standard, release: int
+) -> list[str]:
+    dialect = f"{'CLC++' if standard.cplusplus else 'CL'}{standard.opencl}"
+    return [name for name, row in table.items() if dialect in rows_for(row, release)]
+
+
+def _check_dependencies(enabled: set[str], release: int) -> None:
+    for name in sorted(enabled.intersection(NEEDS)):
+        for needed in rows_for(NEEDS[name], release):
+            if needed not in enabled:
+                raise FeatureError(
+                    f"from OpenCL 3.0, {name} needs {needed}; use -cl-ext to turn both on or off"
+                )
