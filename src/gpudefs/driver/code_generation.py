@@ -1,0 +1,132 @@
+"""The driver's code generation flags that show in macros."""
+
+from collections.abc import Iterator
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import RejectedFlagError, UnsupportedFlagError, quote
+from gpudefs.driver import spellings
+from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.toolchain import Toolchain
+
+_STACK_PROTECTORS = (
+    "-fno-stack-protector",
+    "-fstack-protector",
+    "-fstack-protector-strong",
+    "-fstack-protector-all",
+)
+_INLINING = ("-finline-functions", "-finline-hint-functions", "-fno-inline-functions")
+_X86_CODE_MODELS = ("small", "kernel", "medium", "large")
+
+
+def options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    yield from _position_independence(args, toolchain)
+    yield from _exceptions(args, toolchain)
+    if _forbids_inlining(args, toolchain.release):
+        yield Arg("-fno-inline")
+    if protector := args.last_name(*_STACK_PROTECTORS):
+        yield Arg("-stack-protector", str(_STACK_PROTECTORS.index(protector)))
+    if protection := args.last("-fcf-protection", "-fcf-protection="):
+        yield protection if protection.name.endswith("=") else Arg("-fcf-protection=", "full")
+    if (model := args.last("-mcmodel=")) and not toolchain.is_device:
+        if model.value not in (
+            _X86_CODE_MODELS if toolchain.triple.arch == "x86_64" else ("small",)
+        ):
+            raise UnsupportedFlagError(
+                f"gpudefs does not model {quote(model)} for {toolchain.triple}"
+            )
+        yield model
+
+
+def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    release, triple = toolchain.release, toolchain.triple
+    flags = (*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS)
+    if toolchain.is_gpu_toolchain and release in changes.GPU_TOOLCHAIN_DROPS_PIE:
+        flags = tuple(flag for flag in flags if flag not in ("-fPIE", "-fpie"))
+    last = args.last_name(*flags)
+    if triple.os == "windows" and last in spellings.PIC_FLAGS:
+        raise RejectedFlagError(f"clang rejects {last!r} with a Windows host")
+    if triple.os == "windows" or (
+        toolchain.is_gpu_toolchain and release in changes.GPU_PIC_IS_FORCED
+    ):
+        last = "-fPIC"
+    elif not last and triple.os == "linux" and release in changes.LINUX_PIE_BY_DEFAULT:
+        last = "-fPIE"
+    elif not last and triple.arch == "amdgcn" and release not in changes.GPU_PIC_IS_FORCED:
+        last = "-fpic"
+    if last in spellings.PIC_FLAGS:
+        yield Arg("-pic-level", "2" if last[2:].isupper() else "1")
+        if last.lower() == "-fpie":
+            yield Arg("-pic-is-pie")
+
+
+def _exceptions(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    release, triple = toolchain.release, toolchain.triple
+    last = args.last_name(
+        "-fcxx-exceptions", "-fno-cxx-exceptions", "-fexceptions", "-fno-exceptions"
+    )
+    off_by_default = toolchain.host is None and release in changes.GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT
+    in_cxx = toolchain.is_cplusplus and (
+        not last.startswith("-fno-") if last else not off_by_default
+    )
+    any_kind = in_cxx or args.flag("-fexceptions")
+    sanitized = sanitizes_address(args, toolchain)
+    has_debug_info = (
+        args.last_name(*spellings.DEBUG_FLAGS, *spellings.NO_DEBUG_FLAGS) in spellings.DEBUG_FLAGS
+    )
+    is_elf = triple.os != "windows" and triple.arch != "spirv64"
+    switches = {
+        "-fcxx-exceptions": in_cxx,
+        "-fexceptions": any_kind,
+        "-fsanitize=address": sanitized,
+        "-fdwarf2-cfi-asm": is_elf
+        and (any_kind or has_debug_info or _unwinds(args, toolchain, sanitized)),
+    }
+    yield from (Arg(name) for name, on in switches.items() if on)
+
+
+def _unwinds(args: Args, toolchain: Toolchain, sanitized: bool) -> bool:
+    by_default = {
+        "x86_64": changes.ALWAYS,
+        "aarch64": changes.AARCH64_UNWINDS_BY_DEFAULT,
+        "amdgcn": changes.GPU_UNWINDS_BY_DEFAULT,
+    }.get(toolchain.triple.arch, ())
+    wanted = (sanitized or toolchain.release in by_default) and not args.setting(
+        "-ffreestanding", "-fhosted"
+    )
+    asynchronous = args.flag("-fasynchronous-unwind-tables", wanted)
+    if toolchain.release in changes.UNWIND_TABLES_FLAG_OVERRIDES_ASYNC:
+        return args.flag("-funwind-tables", asynchronous)
+    return asynchronous or args.flag("-funwind-tables")
+
+
+def sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
+    last = args.last("-fsanitize=", "-fno-sanitize=")
+    for arg in args.all("-fsanitize="):
+        if arg.value == "all":
+            raise arg.rejected("name the sanitizers")
+    if last is None or last.name != "-fsanitize=":
+        return False
+    if toolchain.host is not None or toolchain.triple.arch == "spirv64":
+        return True
+    on_hsa = (
+        changes.ADDRESS_SANITIZER_IN_HSA_OPENCL
+        if toolchain.is_opencl
+        else changes.ADDRESS_SANITIZER_ON_HSA
+    )
+    is_hsa = toolchain.triple.os == "amdhsa"
+    if toolchain.release not in changes.ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE and not (
+        is_hsa and toolchain.release in on_hsa
+    ):
+        raise RejectedFlagError(
+            f"clang {toolchain.release} rejects {quote(last)} for {toolchain.triple}"
+        )
+    return True
+
+
+def _forbids_inlining(args: Args, release: int) -> bool:
+    if release not in changes.INLINE_FLAG_UNDOES_NO_INLINE:
+        return "-fno-inline" in args and not args.has_any(*_INLINING)
+    no_functions = args.last_name(*_INLINING) == "-fno-inline-functions"
+    return not args.flag("-finline", True) or (
+        no_functions and release in changes.NO_INLINE_FUNCTIONS_DEFINES_MACRO
+    )

@@ -1,0 +1,161 @@
+"""The shape of a command: which program it runs, on which inputs, in which language."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gpudefs.basic.errors import CommandError, NotAMDGPUError, UnsupportedFlagError, quote
+from gpudefs.basic.releases import ClangArgument, ClangVersion, parse_version
+from gpudefs.basic.standards import ASSEMBLY
+from gpudefs.basic.triple import names_amd_gpu
+from gpudefs.driver import spellings
+from gpudefs.driver.arguments import INPUT, Arg, Args, parse_arguments
+
+_LAUNCHERS = ("ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time", "nice")
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
+_FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET", "CCC_OVERRIDE_OPTIONS")
+_CLANG = re.compile(
+    r"(?:(?P<triple>[\w.]+-[\w.-]+)-)?(?:amd|%)?(?P<name>clang\+\+|clang_cc1|clang|hipcc|cc|c\+\+)"
+    r"(?:-?(?P<release>[0-9]+)[0-9.]*)?(?:\.exe|\.bat|\.bin|\.pl)*",
+    re.IGNORECASE,
+)
+_SUFFIXES = {
+    "c": "c",
+    "h": "c",
+    **dict.fromkeys("cc cpp cxx c++ cp C CC CPP CXX hh hpp hxx H".split(), "c++"),
+    "cl": "cl",
+    "clcpp": "clcpp",
+    "hip": "hip",
+    "cu": "cuda",
+    "S": ASSEMBLY,
+    "s": "assembler",
+    "i": "cpp-output",
+    "ii": "c++-cpp-output",
+    "cppm": "c++-module",
+    "m": "objective-c",
+    "mm": "objective-c++",
+    "ll": "ir",
+    "bc": "ir",
+}
+_CXX_MODE = Arg("--driver-mode=", "g++", "--driver-mode=")
+_ARCH_OPTIONS = ("--offload-arch=", "-fopenmp-targets=")
+
+
+class Request(NamedTuple):
+    """All of a command that bears on its macros. `language` is a name that -x takes."""
+
+    version: ClangVersion
+    language: str
+    args: tuple[Arg, ...]
+    cc1: bool = False
+    amd_compat: bool = False
+
+
+class _Program(NamedTuple):
+    name: str = "clang"
+    release: str | None = None
+    triple: str = ""
+    is_clang: bool = True
+
+
+def read_invocation(words: Sequence[str], clang: ClangArgument) -> Request:
+    program, words = _split_program(words)
+    cc1 = program.name == "clang_cc1" or list(words[:1]) == ["-cc1"]
+    args = parse_arguments((word for word in words if word != "-cc1"), cc1=cc1)
+    if program.triple:
+        args.insert(0, Arg("--target=", program.triple))
+    if program.name == "hipcc":
+        args = _hipcc_arguments(args)
+    if _CXX_MODE in args:
+        args.remove(_CXX_MODE)
+        program = program._replace(name="clang++") if program.name == "clang" else program
+    language = _language(args, program.name)
+    options = Args(args)
+    _require_amd_gpu(options, language)
+    if not program.is_clang:
+        raise CommandError(
+            f"{quote(program.name)} is not clang or hipcc, so its macros are unknown"
+        )
+    if program.name == "hipcc" and not options.has_any(*_ARCH_OPTIONS):
+        raise UnsupportedFlagError("with no --offload-arch, hipcc asks the machine; name the GPU")
+    version = parse_version(program.release if clang is None else clang)
+    return Request(version, language, significant(args, cc1), cc1)
+
+
+def significant(args: Sequence[Arg], cc1: bool = False) -> tuple[Arg, ...]:
+    harmless = () if cc1 else spellings.HARMLESS_BY_KIND
+    return tuple(arg for arg in args if arg.name not in harmless and arg.name not in (INPUT, "-x"))
+
+
+def _split_program(words: Sequence[str]) -> tuple[_Program, Sequence[str]]:
+    if not words:
+        raise CommandError("the command is empty")
+    for position, word in enumerate(words):
+        if word.startswith("-") or _suffix_language(word):
+            return _Program(), words[position:]
+        name = re.split(r"[/\\]", word)[-1]
+        if assignment := _ASSIGNMENT.match(word):
+            if assignment[1] in _FLAG_VARIABLES:
+                raise UnsupportedFlagError(f"{assignment[1]} changes the flags; write them out")
+        elif match := _CLANG.fullmatch(name):
+            program = _Program(match["name"].lower(), match["release"], match["triple"] or "")
+            return program, words[position + 1 :]
+        elif name.removesuffix(".exe") not in _LAUNCHERS:
+            return _Program(name, is_clang=False), words[position + 1 :]
+    raise CommandError(f"no compiler follows {quote(words[-1])}")
+
+
+def _hipcc_arguments(args: list[Arg]) -> list[Arg]:
+    listed = [
+        each
+        for arg in args
+        for each in (
+            [Arg("--offload-arch=", name, "--cuda-gpu-arch=") for name in arg.value.split(",")]
+            if arg.name in ("--amdgpu-target=", "--offload-arch=")
+            else [arg]
+        )
+    ]
+    return listed if any(arg.name == "-O" for arg in args) else [Arg("-O", "3"), *listed]
+
+
+def _suffix_language(path: str) -> str | None:
+    stem, dot, suffix = path.rpartition(".")
+    return _SUFFIXES.get(suffix) if dot and stem else None
+
+
+def _language(args: Sequence[Arg], program: str) -> str:
+    """-x holds for the inputs after it. With no input, the command is read as if one ended it."""
+    by_name = {"clang++": "c++", "c++": "c++", "hipcc": "hip"}.get(program, "c")
+    promoted = {"c++": {"c": "c++"}, "hip": {"c++": "hip", "cuda": "hip"}}.get(by_name, {})
+    forced = ""
+    languages: dict[str, str] = {}
+    others = []
+    for arg in args:
+        if arg.name == "-x":
+            forced = "" if arg.value == "none" else arg.value
+        elif arg.name == INPUT:
+            if language := forced or _suffix_language(arg.value):
+                languages[forced or promoted.get(language, language)] = arg.value
+            elif arg.value not in ("-", "/dev/null", "%s"):
+                others.append(arg.value)
+    if len(languages) > 1:
+        first, second, *_ = languages.values()
+        raise CommandError(f"{quote(first)} and {quote(second)} differ in language; give one input")
+    if others and not languages:
+        raise NotAMDGPUError(
+            f"the command compiles no source: {quote(others[0])} goes to the linker"
+        )
+    return next(iter(languages), forced or by_name)
+
+
+def _require_amd_gpu(args: Args, language: str) -> None:
+    triples = (args.value("--target="), args.value("-triple"))
+    if language == "hip" or any(map(names_amd_gpu, triples)):
+        return
+    named = [arg.value for arg in args.all(*_ARCH_OPTIONS)]
+    is_amd = any(not name.startswith(("sm_", "nvptx", "x86", "spir")) for name in named)
+    if not (is_amd and args.has_any("-fopenmp", "-fopenmp=") and language != "cuda"):
+        raise NotAMDGPUError(
+            f"the command compiles {language} for no AMD GPU; that takes -x hip, "
+            "-fopenmp with --offload-arch, or a --target such as amdgcn-amd-amdhsa"
+        )

@@ -1,0 +1,127 @@
+"""Which GPUs an offload command names, and which flags reach each of its passes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import (
+    CommandError,
+    RejectedFlagError,
+    TargetIDError,
+    UnknownGPUError,
+    UnsupportedFlagError,
+    quote,
+)
+from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.basic.releases import others_do
+from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID, clashes, parse_target_id
+from gpudefs.driver.arguments import Arg, parse_arguments
+
+ARCH_OPTIONS = ("--offload-arch=", "--no-offload-arch=")
+
+
+class NamedGPU(NamedTuple):
+    """A target, and its processor as it was written."""
+
+    target: TargetID | None
+    cpu: str
+
+
+def parse_offload_arch(text: str, release: int) -> TargetID:
+    name = text.partition(":")[0]
+    target = parse_target_id(text, release, None if name == SPIRV_PROCESSOR else "amdgcn")
+    gpu = target.gpu
+    if gpu is None:
+        return target
+    if name != gpu.value and release not in changes.OFFLOAD_ARCH_TAKES_ALIASES:
+        raise UnknownGPUError(
+            f"clang {release} does not offload to {name!r}"
+            f"{others_do(changes.OFFLOAD_ARCH_TAKES_ALIASES)}; did you mean {gpu.value!r}?"
+        )
+    if GPUFeature.HIP not in gpu.features(release):
+        taking = (other for other in gpu.releases if GPUFeature.HIP in gpu.features(other))
+        raise UnknownGPUError(f"clang {release} does not offload to {name!r}{others_do(taking)}")
+    return target
+
+
+def offload_arches(args: Sequence[Arg], release: int, for_openmp: bool) -> list[NamedGPU]:
+    """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
+    chosen: dict[TargetID, str] = {}
+    for arg in args:
+        for text in _items(arg, release, for_openmp):
+            if arg.name == "--offload-arch=":
+                chosen[parse_offload_arch(text, release)] = text.partition(":")[0]
+            elif text == "all":
+                chosen.clear()
+            else:
+                chosen.pop(parse_offload_arch(text, release), None)
+    if len(chosen) < 2:
+        return [NamedGPU(*item) for item in chosen.items()]
+    for problem in combination_problems(list(chosen), release):
+        raise TargetIDError(problem)
+    spirv_last = release in changes.SPIRV_PASS_COMES_LAST
+    order = sorted(chosen, key=lambda target: (spirv_last and target.gpu is None, str(target)))
+    return [NamedGPU(target, chosen[target]) for target in order]
+
+
+def combination_problems(targets: Sequence[TargetID], release: int) -> Iterator[str]:
+    yield from clashes(targets)
+    mixed = len(targets) > 1 and any(target.gpu is None for target in targets)
+    if mixed and release not in changes.SPIRV_BESIDE_OTHER_ARCHES:
+        yield (
+            f"clang {release} does not build {SPIRV_PROCESSOR} beside other GPUs"
+            + others_do(changes.SPIRV_BESIDE_OTHER_ARCHES)
+        )
+
+
+def dropped_by_comma(arg: Arg, release: int) -> list[str]:
+    """The GPUs that a release silently leaves out of `--offload-arch=a,b`."""
+    if arg.name == "--offload-arch=" and release in changes.ARCH_LIST_KEEPS_ONLY_FIRST:
+        return (
+            [item for item in arg.value.split(",") if item][1:] if arg.spelling == arg.name else []
+        )
+    return []
+
+
+def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
+    items = arg.value.split(",")
+    if len(items) == 1:
+        return items
+    after_old_spelling = (
+        changes.OPENMP_ARCH_LISTS_AFTER_OLD_SPELLING
+        if for_openmp
+        else changes.ARCH_LISTS_AFTER_OLD_SPELLING
+    )
+    taking = after_old_spelling if "cuda" in arg.spelling else changes.ARCH_LISTS
+    if release not in taking:
+        raise TargetIDError(
+            f"clang {release} does not take a list in {quote(arg)}{others_do(taking)}; "
+            "give one flag for each GPU"
+        )
+    if release in changes.ARCH_LIST_SKIPS_EMPTY and arg.spelling == arg.name:
+        items = [item for item in items if item]
+    return items[:1] if dropped_by_comma(arg, release) else items
+
+
+def wrapped_argument(xarch: Arg) -> Arg:
+    """The one flag after `-Xarch_*` or `-Xopenmp-target`."""
+    try:
+        inner = parse_arguments([xarch.value])
+    except CommandError:
+        raise RejectedFlagError(
+            f"{xarch.spelling} takes a flag of one word, unlike {quote(xarch.value)}"
+        ) from None
+    if len(inner) != 1 or inner[0].name in ("", "-x", "--target=", *ARCH_OPTIONS):
+        raise UnsupportedFlagError(f"gpudefs does not model {quote(xarch)}")
+    return inner[0]
+
+
+def xarch_applies(
+    xarch: Arg, arch: str, target: TargetID | None, is_device: bool, release: int
+) -> bool:
+    selector = xarch.spelling.removeprefix("-Xarch_")
+    if selector in ("host", "device"):
+        return release in changes.XARCH_FOR_SIDES and (selector == "device") == is_device
+    if release in changes.XARCH_FOR_TRIPLES and selector == arch:
+        return True
+    return is_device and selector == str(target)

@@ -1,0 +1,82 @@
+"""`Pass`, one run of the front end within a command."""
+
+from attrs import field, frozen
+
+from gpudefs.basic.options import LangOptions, TargetOptions
+from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID
+from gpudefs.driver.arguments import Args
+from gpudefs.driver.denormals import code_generation
+from gpudefs.driver.plan import Job
+from gpudefs.frontend.predefine import predefine, shared_target
+from gpudefs.macro_set import Defines
+from gpudefs.targets import AMDGCNTargetInfo, AMDGPUTargetInfo, TargetInfo
+
+
+def job_defines(job: Job) -> Defines:
+    return predefine(job.version, job.setup.lang, job.gpu, job.host, job.macro_flags)
+
+
+@frozen
+class Pass:
+    """`side` is "device" or "host". `target` is None on the host, and where no GPU is named."""
+
+    side: str
+    target: TargetID | None
+    defines: Defines
+    _job: Job = field(repr=False, eq=False)
+
+    @classmethod
+    def from_job(cls, job: Job) -> "Pass":
+        defines = job_defines(job)
+        if not job.setup.toolchain.triple.is_gpu:
+            return cls("host", None, defines, job)
+        return cls("device", _target_id(shared_target(job.gpu, job.version.release)), defines, job)
+
+    @property
+    def clang(self) -> str:
+        return str(self._job.version)
+
+    @property
+    def lang_options(self) -> LangOptions:
+        return self._job.setup.lang
+
+    @property
+    def target_info(self) -> TargetInfo:
+        """A new `TargetInfo`, adjusted for the language and with the other side as its aux."""
+        job = self._job
+        own, other = (
+            (job.host, job.gpu) if job.host and self.side == "host" else (job.gpu, job.host)
+        )
+        target = TargetInfo.create(own, clang=job.version.release)
+        target.adjust(job.setup.lang)
+        if other:
+            target.set_aux_target(TargetInfo.create(other, clang=job.version.release))
+        return target
+
+    @property
+    def target_options(self) -> TargetOptions:
+        """The options after `adjust_target_options`: the IR's features and f32 denormal mode."""
+        target, setup = self.target_info, self._job.setup
+        flushes = isinstance(target, AMDGPUTargetInfo) and target.flushes_f32_by_default()
+        args = setup.args if self.side == "device" else Args(())
+        codegen = code_generation(args, setup.front_end, setup.toolchain, flushes, cc1=setup.is_cc1)
+        return target.adjust_target_options(codegen, target.options)
+
+    @property
+    def denormal_mode_f32(self) -> str | None:
+        """A value of -fdenormal-fp-math, such as "ieee" or "preserve-sign"; None on the host."""
+        return self.target_options.denormal_mode_f32 if self.side == "device" else None
+
+    @property
+    def wavefront_size(self) -> int | None:
+        """None on the host and for amdgcnspirv, where no size is fixed."""
+        target = self.target_info
+        return target.wavefront_size if isinstance(target, AMDGPUTargetInfo) else None
+
+
+def _target_id(target: TargetInfo) -> TargetID | None:
+    if isinstance(target, AMDGCNTargetInfo):
+        return target.target_id
+    if isinstance(target, AMDGPUTargetInfo):
+        return TargetID(target.gpu.value) if target.gpu else None
+    return TargetID(SPIRV_PROCESSOR)

@@ -1,0 +1,54 @@
+"""Run the real compilers beside gpudefs: `python -m tools.compare SUITE [--seed N] [--cases N]`.
+
+Each difference is printed with the command that reproduces it.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterable
+
+from gpudefs.basic.releases import parse_versions
+from gpudefs.verify.comparison import Comparison, Verdict, compare
+from tools import commands
+from tools.compilers import in_parallel, reference
+
+# The share of the commands that clang accepts which a suite may refuse.
+_MAY_REFUSE = {"listed": 0.05}
+
+
+def run(cases: Iterable[commands.Case]) -> list[Comparison]:
+    return in_parallel(lambda case: compare(reference(case[0]), str(case[0]), case[1]), cases)
+
+
+def failures(suite: str, results: list[Comparison]) -> list[Comparison]:
+    counts = Counter(result.verdict for result in results)
+    accepted = counts[Verdict.SAME] + counts[Verdict.REFUSED] + counts[Verdict.WRONG]
+    may_refuse = counts[Verdict.REFUSED] <= _MAY_REFUSE.get(suite, 0) * accepted
+    return [
+        r
+        for r in results
+        if not (r.verdict.agrees or (r.verdict is Verdict.REFUSED and may_refuse))
+    ]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", choices=[*commands.EXHAUSTIVE, *commands.RANDOM])
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--cases", type=int, help="default: 1000, or all of gpus or standards")
+    parser.add_argument("--clang", default=">=0", help="a release or a range; default: all")
+    options = parser.parse_args()
+    count = options.cases or (1000 if options.suite in commands.RANDOM else 0)
+    releases = tuple(map(int, parse_versions(options.clang)))
+    results = run(commands.cases(options.suite, options.seed, count, releases))
+    failed = failures(options.suite, results)
+    for result in failed:
+        print(result)
+    for verdict, total in Counter(result.verdict for result in results).most_common():
+        print(f"{total:7} {verdict.value}")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

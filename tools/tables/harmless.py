@@ -1,0 +1,191 @@
+"""The flags that change no macro, and the tool chains that take each.
+
+Flags are tried in groups, after each of several sets of modelled flags, in each language and pass.
+A group that changes a macro or is rejected is halved until the flag at fault is found. A flag that
+changes a macro anywhere in a release is dropped from all of that release.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from gpudefs._tables.flags import KNOWN
+from gpudefs.driver import spellings
+from gpudefs.driver.arguments import parse_arguments
+from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, XARCH
+from tools.compilers import reference
+from tools.tables.common import across_releases, grouped, listed_flags, nested, table
+from tools.tables.modes import DIRECT, SIDES, DriverSieve, Words, kinds
+
+_ANY_VALUE = """--rocm-path= --hip-path= --rocm-device-lib-path= --hip-device-lib-path=
+    --hip-device-lib= --gcc-toolchain= -fdebug-prefix-map= -ffile-prefix-map= -fmacro-prefix-map=
+    -fdebug-compilation-dir= -ffile-compilation-dir= -fuse-ld= --ld-path= -cuid= -frandom-seed=
+    -ftime-trace= -fcrash-diagnostics-dir= -fno-builtin- -fmodules-cache-path="""
+_ANY_NUMBER = """-ftemplate-depth= -fconstexpr-depth= -fconstexpr-steps= -fbracket-depth=
+    -ferror-limit= -fmax-errors= -ftemplate-backtrace-limit= -fconstexpr-backtrace-limit=
+    -fmacro-backtrace-limit= -fmessage-length= --gpu-max-threads-per-block= -finline-limit=
+    -fgpu-inline-threshold= --offload-compression-level= --offload-jobs= -flto-jobs="""
+# Common in builds, though clang does not offer them as completions.
+_UNLISTED = """-fdiagnostics-color=always -fdiagnostics-color=auto -fdiagnostics-color=never
+    -stdlib=libc++ -stdlib=libstdc++ --rtlib=compiler-rt -rtlib=compiler-rt --unwindlib=libgcc
+    -unwindlib=libgcc -flto=auto -fsanitize=undefined -fno-sanitize=undefined -fno-sanitize=vptr
+    -fno-sanitize=function -fno-sanitize-recover=all -fno-sanitize-recover=undefined -m64 -pie
+    -fclang-abi-compat=17 -finput-charset=UTF-8 -fexec-charset=UTF-8 -mfpmath=sse -static -s -pg
+    -mprefer-vector-width=256 -mprefer-vector-width=512 -nostdinc -nostdlib --coverage -nogpuinc"""
+_SAMPLES = {ANY_VALUE: "a=b", ANY_NUMBER: "37"}
+# These print something in place of compiling, or crash the compiler on purpose.
+_NOT_TRIED = ("-print", "--print", "-dump", "-ccc", "--help", "-help", "-gen-reproducer", "-###")
+
+_ON = """-O2 -g -ffast-math -fexceptions -fstack-protector-strong -pthread -fopenmp -fms-extensions
+    -fshort-wchar -funsigned-char -mcumode -mwavefrontsize64 -fblocks -fsized-deallocation
+    -faligned-allocation -fgpu-rdc -fcuda-approx-transcendentals"""
+_OFF = """-Os -fno-inline -fno-exceptions -fno-rtti -fno-asynchronous-unwind-tables -fmath-errno
+    -fno-threadsafe-statics -fno-pic"""
+_DIRECT_CONTEXTS = (
+    "-xc++ -std=c++2a",
+    "-xc",
+    f"-xc++ -fPIC {_ON}",
+    f"-xc++ -std=gnu++98 -fms-compatibility {_OFF}",
+    "-xcl -cl-std=CL2.0 -cl-fast-relaxed-math",
+    f"-xc -std=c2x {_OFF}",
+    "-xcl -cl-std=CL1.2",
+    "-xcl -cl-std=CLC++",
+    "-xc -std=c89 -fexceptions -ffreestanding",
+    "-xassembler-with-cpp",
+)
+_OFFLOAD_CONTEXTS = ("", f"-std=c++2a {_ON}", f"-std=gnu++14 {_OFF}", *SIDES.values())
+_X86_CONTEXT = "-march=icelake-server -fcf-protection -fsanitize=address -ffp-model=strict"
+_SMALL_GROUP, _LARGE_GROUP = 24, 160
+
+
+def _words(flag: str) -> Words:
+    return (flag[:-1] + _SAMPLES[flag[-1]] if flag[-1] in _SAMPLES else flag,)
+
+
+def _candidates(release: int) -> list[str]:
+    listed = [flag for flag in listed_flags(release) if not flag.startswith(("-W", *_NOT_TRIED))]
+    flags = {flag for flag in listed if not flag.endswith("=")}
+    flags |= {f"{flag[:2]}no-{flag[2:]}" for flag in flags if flag.startswith(("-f", "-m"))}
+    for flag in listed:
+        if flag.endswith("=") and flag not in KNOWN:
+            values = reference(release).run([f"--autocomplete={flag}"]).stdout.split()
+            flags.update(flag + value for value in values if not value.startswith("-"))
+    flags.update(name + ANY_VALUE for name in _ANY_VALUE.split())
+    flags.update(name + ANY_NUMBER for name in _ANY_NUMBER.split())
+    return sorted({flag for flag in flags if _is_open(flag)}.union(_UNLISTED.split()))
+
+
+def _is_open(flag: str) -> bool:
+    """Whether the driver looks the flag up in this table."""
+    args = parse_arguments([flag, "-w"])
+    return len(args) == 2 and args[0].spelling not in (*KNOWN, *spellings.HARMLESS_BY_KIND)
+
+
+def _groups(flags: Sequence[str], size: int, shuffler: random.Random) -> list[list[str]]:
+    """Random groups, none with two forms of one option, since the last would hide the first."""
+    groups: list[dict[str, str]] = []
+    for flag in shuffler.sample(flags, len(flags)):
+        option = flag.replace("no-", "").partition("=")[0]
+        group = next((g for g in groups if len(g) < size and option not in g), None)
+        if group is None:
+            groups.append(group := {})
+        group[option] = flag
+    return [list(group.values()) for group in groups]
+
+
+class _Trial:
+    """Finds the flags that are rejected, or that change a macro, after one set of other flags."""
+
+    def __init__(self, release: int, context: Sequence[str]) -> None:
+        self._compiler = reference(release)
+        self._context = context
+        self._expected = self._compiler.observe(context)
+        self.rejected: set[str] = set()
+        self.changing: set[str] = set()
+
+    def _verdict(self, group: Sequence[str]) -> set[str] | None:
+        # A flag that takes the next word as its value gives itself away by swallowing a marker.
+        markers = {f"MARKER{position}": "1" for position in range(len(group))}
+        words = [
+            w
+            for flag, name in zip(group, markers, strict=True)
+            for w in (*_words(flag), f"-D{name}")
+        ]
+        seen = self._compiler.observe([*self._context, *words])
+        if seen.errors:
+            return self.rejected
+        return (
+            None
+            if seen.passes == tuple(p | markers for p in self._expected.passes)
+            else self.changing
+        )
+
+    def sift(self, group: Sequence[str]) -> None:
+        verdict = None if self._expected.errors else self._verdict(group)
+        if verdict is None:
+            return
+        if len(group) == 1:
+            verdict.update(group)
+            return
+        found = len(self.rejected) + len(self.changing)
+        self.sift(group[: len(group) // 2])
+        self.sift(group[len(group) // 2 :])
+        if verdict is self.changing and found == len(self.rejected) + len(self.changing):
+            self._break_up(group)
+
+    def _break_up(self, group: Sequence[str]) -> None:
+        """Drop the flag that completes a combination which changes a macro."""
+        low, high = 1, len(group)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (
+                (low, middle)
+                if self._verdict(group[:middle]) is self.changing
+                else (middle + 1, high)
+            )
+        self.changing.add(group[low - 1])
+
+
+def _measure(release: int) -> Iterator[tuple]:
+    shuffler = random.Random(release)
+    candidates = _candidates(release)
+    changing: set[str] = set()
+    taken = {}
+    sieve = DriverSieve(release)
+    # What one tool chain rejects, the next is likely to: those are tried alone, which is quicker.
+    suspects: dict[object, set[str]] = defaultdict(set)
+    for kind, base in kinds(release).items():
+        flags = {_words(flag): flag for flag in candidates if flag not in changing}
+        for words in sieve.rejected(kind, base, list(flags)):
+            del flags[words]
+        taken[kind] = set(flags.values())
+        contexts = (
+            _DIRECT_CONTEXTS if kind in DIRECT else () if kind == XARCH else _OFFLOAD_CONTEXTS
+        )
+        for position, context in enumerate(
+            (*contexts, *[_X86_CONTEXT] * (kind in ("linux", "windows")))
+        ):
+            trial = _Trial(release, [*base, *context.split()])
+            alone = sorted(taken[kind] & suspects[position and context])
+            size = _SMALL_GROUP if position == 0 and kind in ("amdgcn", "linux") else _LARGE_GROUP
+            for group in (
+                *([flag] for flag in alone),
+                *_groups(sorted(taken[kind].difference(alone)), size, shuffler),
+            ):
+                trial.sift(group)
+            taken[kind] -= trial.rejected | trial.changing
+            changing |= trial.changing
+            suspects[position and context] |= trial.rejected
+    # After -Xarch_ clang ignores an unknown flag, which says nothing of what a known one does.
+    taken[XARCH] &= taken["linux"]
+    yield from (
+        ("harmless", flag, kind) for kind, flags in taken.items() for flag in flags - changing
+    )
+
+
+def generate() -> str:
+    return table(
+        f'{{flag: {{tool chains: releases}}}}. "{ANY_VALUE}" is any value, and "{ANY_NUMBER}" any number.',
+        "HARMLESS: dict[str, dict[str, str]]",
+        grouped(nested(across_releases(_measure), "harmless")),
+    )

@@ -1,0 +1,72 @@
+"""What the generators of flags share: a command for each tool chain, and who rejects what."""
+
+import re
+from collections.abc import Sequence
+
+from gpudefs.basic import changes
+from gpudefs.driver.fates import XARCH
+from gpudefs.verify.compiler import reference_command
+from tools.compilers import reference
+
+Words = tuple[str, ...]
+
+_HIP = ("-xhip", "--cuda-gpu-arch=gfx1010")
+DIRECT = {
+    "amdgcn": ("--target=amdgcn-amd-amdhsa", "-mcpu=gfx1010"),
+    "bare": ("--target=amdgcn", "-mcpu=gfx1010"),
+    "r600": ("--target=r600", "-mcpu=cypress"),
+    "spirv64": ("--target=spirv64-amd-amdhsa",),
+}
+OFFLOAD = {
+    "linux": _HIP,
+    "windows": (*_HIP, "--target=x86_64-pc-windows-msvc"),
+    "aarch64": (*_HIP, "--target=aarch64-unknown-linux-gnu"),
+    "openmp": ("-xc++", "-fopenmp", "--offload-arch=gfx1010"),
+}
+SIDES = {"device": "--cuda-device-only", "host": "--cuda-host-only"}
+_GROUP = 128
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+_NAMES_A_FLAG = re.compile(
+    r"error: (?:unknown argument|unsupported option|invalid Xarch).*?'(.*?)'"
+)
+
+
+def kinds(release: int) -> dict[str, Words]:
+    exists = {"spirv64": changes.SPIRV_TARGET, "openmp": changes.OPENMP_OFFLOAD}
+    every = {**DIRECT, **OFFLOAD, XARCH: _HIP}
+    return {k: base for k, base in every.items() if release in exists.get(k, changes.ALWAYS)}
+
+
+class DriverSieve:
+    """Finds the flags that the driver rejects on their own. Its messages name most at once."""
+
+    def __init__(self, release: int) -> None:
+        self._compiler = reference(release)
+        # Flags that took a search once are tried alone for the next tool chain.
+        self._hard_to_find: set[Words] = set()
+
+    def rejected(self, kind: str, base: Words, flags: Sequence[Words]) -> set[Words]:
+        wrapper = ("-Xarch_gfx1010",) if kind == XARCH else ()
+        language = ("-xc",) if kind in DIRECT else ()
+        rest = [flag for flag in flags if flag not in self._hard_to_find]
+        pending = [[flag] for flag in flags if flag in self._hard_to_find]
+        pending += [rest[start : start + _GROUP] for start in range(0, len(rest), _GROUP)]
+        rejected: set[Words] = set()
+        while pending:
+            group = pending.pop()
+            words = [word for flag in group for word in (*wrapper, *flag)]
+            command = [*reference_command([*base, *language, *words]), "-###"]
+            stderr = _COLOURS.sub("", self._compiler.run(command).stderr)
+            if "error: " not in stderr:
+                continue
+            named = {text.split()[-1] for text in _NAMES_A_FLAG.findall(stderr) if text}
+            culprits = {f for f in group if {f[0], f[0].partition("=")[0] + "="} & named}
+            if not culprits and len(group) == 1:
+                self._hard_to_find.update(culprits := set(group))
+            rejected |= culprits
+            others = [flag for flag in group if flag not in culprits]
+            halves = (
+                [others] if culprits else [others[: len(others) // 2], others[len(others) // 2 :]]
+            )
+            pending += filter(None, halves)
+        return rejected
