@@ -18,6 +18,7 @@ _SAMPLES = {
     "CL2.0": "-cl-std=",
     "+all": "-cl-ext=",
     "precise": "-ffp-model=",
+    "2": "-O",
     "on": "-ffp-contract=",
     "ignore": "-ffp-exception-behavior=",
     "ieee": "-fdenormal-fp-math=",
@@ -81,10 +82,10 @@ def _measure(release: int) -> Iterator[tuple]:
 def _is_tried(name: str, flag: Words, kind: str) -> bool:
     if kind == XARCH:
         return len(flag) == 1
-    # No one sample names a processor of every kind; `driver` checks those values.
-    return name not in ("-march=", "-mtune=") and (
-        name != "-mcpu=" or kind not in ("r600", "aarch64")
-    )
+    # No one sample names a processor of every kind; `driver` checks the others' values.
+    if name in ("-march=", "-mtune="):
+        return kind in ("linux", "windows", "openmp")
+    return name != "-mcpu=" or kind not in ("r600", "aarch64")
 
 
 def generate() -> str:

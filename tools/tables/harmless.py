@@ -1,8 +1,9 @@
 """The flags that change no macro, and the tool chains that take each.
 
 Flags are tried in groups, after each of several sets of modelled flags, in each language and pass.
-A group that changes a macro or is rejected is halved until the flag at fault is found. A flag that
-changes a macro anywhere in a release is dropped from all of that release.
+A group that changes a macro or is rejected is halved until the flag at fault is found. The first tool
+chain of each sort is tried most closely, and a flag that changes a macro there is dropped from
+those after it too.
 """
 
 import random
@@ -55,6 +56,8 @@ _DIRECT_CONTEXTS = (
 )
 _OFFLOAD_CONTEXTS = ("", f"-std=c++2a {_ON}", f"-std=gnu++14 {_OFF}", *SIDES.values())
 _X86_CONTEXT = "-march=icelake-server -fcf-protection -fsanitize=address -ffp-model=strict"
+_MORE_CONTEXTS = {"linux": [_X86_CONTEXT], "windows": [_X86_CONTEXT], "openmp": ["-xc"]}
+_TRIED_MOST = ("amdgcn", "linux")
 _SMALL_GROUP, _LARGE_GROUP = 24, 160
 
 
@@ -163,23 +166,24 @@ def _measure(release: int) -> Iterator[tuple]:
             _DIRECT_CONTEXTS if kind in DIRECT else () if kind == XARCH else _OFFLOAD_CONTEXTS
         )
         for position, context in enumerate(
-            (*contexts, *[_X86_CONTEXT] * (kind in ("linux", "windows")))
+            (*contexts, *_MORE_CONTEXTS.get(kind, ()))
         ):
             trial = _Trial(release, [*base, *context.split()])
             alone = sorted(taken[kind] & suspects[position and context])
-            size = _SMALL_GROUP if position == 0 and kind in ("amdgcn", "linux") else _LARGE_GROUP
+            size = _SMALL_GROUP if position == 0 and kind in _TRIED_MOST else _LARGE_GROUP
             for group in (
                 *([flag] for flag in alone),
                 *_groups(sorted(taken[kind].difference(alone)), size, shuffler),
             ):
                 trial.sift(group)
             taken[kind] -= trial.rejected | trial.changing
-            changing |= trial.changing
-            suspects[position and context] |= trial.rejected
+            if kind in _TRIED_MOST:
+                changing |= trial.changing
+            suspects[position and context] |= trial.rejected | trial.changing
     # After -Xarch_ clang ignores an unknown flag, which says nothing of what a known one does.
     taken[XARCH] &= taken["linux"]
     yield from (
-        ("harmless", flag, kind) for kind, flags in taken.items() for flag in flags - changing
+        ("harmless", flag, kind) for kind, flags in taken.items() for flag in flags
     )
 
 

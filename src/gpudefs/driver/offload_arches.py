@@ -44,17 +44,25 @@ def parse_offload_arch(text: str, release: int) -> TargetID:
     return target
 
 
-def offload_arches(args: Sequence[Arg], release: int, for_openmp: bool) -> list[NamedGPU]:
+def offload_arches(args: Sequence[Arg], release: int, *, for_openmp: bool, check_features: bool = True) -> list[NamedGPU]:
     """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
-    chosen: dict[TargetID, str] = {}
+    by_text = release in changes.ARCHES_ARE_REMOVED_BY_TEXT
+    listed: dict[str | TargetID, str] = {}
     for arg in args:
         for text in _items(arg, release, for_openmp):
+            if arg.name == "--no-offload-arch=" and text == "all":
+                listed.clear()
+                continue
+            key = text if by_text else parse_offload_arch(text, release)
             if arg.name == "--offload-arch=":
-                chosen[parse_offload_arch(text, release)] = text.partition(":")[0]
-            elif text == "all":
-                chosen.clear()
+                listed[key] = text
             else:
-                chosen.pop(parse_offload_arch(text, release), None)
+                listed.pop(key, None)
+    chosen = {
+        parse_offload_arch(text if check_features else name, release): name
+        for text in listed.values()
+        for name in text.split(":")[:1]
+    }
     if len(chosen) < 2:
         return [NamedGPU(*item) for item in chosen.items()]
     for problem in combination_problems(list(chosen), release):
@@ -86,7 +94,7 @@ def dropped_by_comma(arg: Arg, release: int) -> list[str]:
 def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
     items = arg.value.split(",")
     if len(items) == 1:
-        return items
+        return [] if not arg.value and release in changes.ARCHES_ARE_REMOVED_BY_TEXT else items
     after_old_spelling = (
         changes.OPENMP_ARCH_LISTS_AFTER_OLD_SPELLING
         if for_openmp
@@ -99,7 +107,7 @@ def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
             "give one flag for each GPU"
         )
     if release in changes.ARCH_LIST_SKIPS_EMPTY and arg.spelling == arg.name:
-        items = [item for item in items if item]
+        items = [item for item in items if item] or _items(arg._replace(value=""), release, False)
     return items[:1] if dropped_by_comma(arg, release) else items
 
 

@@ -1,6 +1,5 @@
 """The passes that a command runs."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -184,9 +183,9 @@ class _Planner:
             raise UnsupportedFlagError(
                 "gpudefs does not model -mcpu here; use --offload-arch for the GPU"
             )
-        if "device" not in self._outline.sides and release in changes.HOST_ONLY_IGNORES_ID_FEATURES:
-            arches = [arg._replace(value=re.sub(":[^,]*", "", arg.value)) for arg in arches]
-        gpus = offload_arches(arches, release, toolchain.offload == OPENMP)
+        unchecked = "device" not in self._outline.sides and release in changes.HOST_ONLY_IGNORES_ID_FEATURES
+        for_openmp = toolchain.offload == OPENMP
+        gpus = offload_arches(arches, release, for_openmp=for_openmp, check_features=not unchecked)
         if toolchain.offload == HIP:
             default = pick(changes.DEFAULT_HIP_GPUS, release) if not gpus else ""
             return gpus or [NamedGPU(TargetID(default), default)]
@@ -253,6 +252,9 @@ class _Planner:
         if inner.name in ("-mcpu=", "-Xclang", *spellings.SIDE_FLAGS):
             raise UnsupportedFlagError(f"gpudefs does not model {quote(wrapper)}")
         if inner.name in spellings.HARMLESS_BY_KIND:
+            return []
+        if inner.name in ("-frtti", "-fno-rtti") and toolchain.kind != "windows":
+            # The tool chain settles RTTI before it looks inside -Xarch_.
             return []
         if is_modelled(inner, XARCH, release):
             return [inner]

@@ -44,7 +44,8 @@ def driver_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
             raise UnsupportedFlagError(
                 f"gpudefs does not model passing {quote(arg)} to the front end"
             )
-    processors.check_code_object_version(args, release)
+    if toolchain.is_gpu_toolchain or toolchain.host or release in changes.FRONT_END_CHECKS_CODE_OBJECT:
+        processors.check_code_object_version(args, release)
     lowered = lower(args, toolchain)
     setup = _setup(args, lowered, given, toolchain)
     defines_cfi = release in changes.CFI_MACRO_FROM_DRIVER and Arg("-fdwarf2-cfi-asm") in lowered

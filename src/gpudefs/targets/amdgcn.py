@@ -16,6 +16,7 @@ from gpudefs.targets.layout import TypeLayout
 
 _WAVE32, _WAVE64 = "wavefrontsize32", "wavefrontsize64"
 _ACCEPTS = {_WAVE32: GPUFeature.ACCEPTS_WAVE32, _WAVE64: GPUFeature.ACCEPTS_WAVE64}
+_OTHER_SIZE = {_WAVE32: _WAVE64, _WAVE64: _WAVE32}
 _IRRELEVANT_TO_BUILTINS = {*ID_FEATURES, "cumode", "tgsplit", "precise-memory"}
 
 
@@ -103,20 +104,31 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo, arch="amdgcn"):
         return bool(self.gpu and has_default) and super().flushes_f32_by_default()
 
     def _check_features(self, written: Mapping[str, bool]) -> None:
-        if self.release not in changes.WAVE_SIZE_FEATURES or not written:
+        sizes = {size: written[size] for size in _ACCEPTS if size in written}
+        if not sizes or not self._chooses_wave_size:
             return
-        if written.get(_WAVE32) and written.get(_WAVE64):
-            raise FeatureError(f"+{_WAVE32} and +{_WAVE64} exclude each other; keep one")
-        for size, bit in _ACCEPTS.items():
-            if self.gpu and written.get(size) and bit not in self._bits:
-                raise FeatureError(f"clang {self.release} does not take +{size} for {self.gpu}")
+        reads_signs = self.release in changes.WAVE_SIZE_CHECK_READS_SIGNS
+        if len(sizes) > 1 and not (reads_signs and sizes[_WAVE32] != sizes[_WAVE64]):
+            raise FeatureError(f"{_WAVE32} and {_WAVE64} exclude each other; name one")
+        for size, on in sizes.items():
+            needed = size if on or not reads_signs else _OTHER_SIZE[size]
+            if self.gpu and _ACCEPTS[needed] not in self._bits:
+                sign = "+" if on else "-"
+                raise FeatureError(f"clang {self.release} does not take {sign}{size} for {self.gpu}")
+
+    @property
+    def _chooses_wave_size(self) -> bool:
+        """Whether a written size is checked, and takes the default one's place."""
+        if self.release in changes.WAVE_SIZE_CHECK_FOR_ALL_GPUS:
+            return True
+        may_be_32 = self.gpu is None or GPUFeature.WAVE32 in self._bits
+        return may_be_32 and self.release in changes.WAVE_SIZE_FEATURES
 
     def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
         features = super()._feature_map(written)
-        if self.release in changes.WAVE_SIZE_FEATURES:
-            for size, other in ((_WAVE32, _WAVE64), (_WAVE64, _WAVE32)):
-                if other in written and size not in written:
-                    features.pop(size, None)
+        for size, other in _OTHER_SIZE.items():
+            if other in written and size not in written and self._chooses_wave_size:
+                features.pop(size, None)
         return features
 
     def _builtin_profile(self) -> str | None:

@@ -64,12 +64,12 @@ def _resolve(cpu: str, written: _Steps, release: int) -> dict[str, bool]:
 
 
 @lru_cache(maxsize=512)
-def _feature_macros(features: tuple[str, ...], release: int) -> tuple[str, ...]:
+def _feature_macros(features: tuple[str, ...], lacking: tuple[str, ...], release: int) -> tuple[str, ...]:
     rows = (table.FEATURE_MACROS.get(name, {}) for name in features)
     macros = [macro for row in rows for macro in rows_for(row, release)]
     if "evex512" in features:
         macros.append("__EVEX512__")
-    apx = [signed[1:] for signed in rows_for(table.FLAGS["-mapxf"], release)]
+    apx = {signed[1:] for signed in rows_for(table.FLAGS["-mapxf"], release)}.difference(lacking)
     if release in changes.X86_APX_MACRO and all(name in features for name in apx):
         macros.append("__APX_F__")
     return tuple(macros)
@@ -88,7 +88,14 @@ class X86_64TargetInfo(TargetInfo, arch="x86_64"):
         )
 
     def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
-        return _resolve(self.cpu, tuple(written.items()), self.release)
+        features = _resolve(self.cpu, tuple(written.items()), self.release)
+        return {name: on for name, on in features.items() if name not in self._lacking}
+
+    @property
+    def _lacking(self) -> tuple[str, ...]:
+        """The features that the operating system cannot use."""
+        lacks = self.triple.os == "windows" and self.release in changes.WINDOWS_LACKS_APX_PUSHES
+        return ("push2pop2", "ppx") if lacks else ()
 
     def own_layout(self) -> TypeLayout:
         features = self._feature_map(self._written)
@@ -128,7 +135,7 @@ class X86_64TargetInfo(TargetInfo, arch="x86_64"):
         out.define_all(*(f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}" for size in (1, 2, 4)))
         out.define_all(*rows_for(table.CPU_MACROS.get(self.cpu, {}), self.release))
         enabled = tuple(name for name, on in self._feature_map(self._written).items() if on)
-        out.define_all(*_feature_macros(enabled, self.release))
+        out.define_all(*_feature_macros(enabled, self._lacking, self.release))
         if lang.cf_protection:
             out.define("__CET__", lang.cf_protection)
         if self.triple.os == "windows":
