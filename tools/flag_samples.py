@@ -58,7 +58,8 @@ GENERAL = (
         -fcf-protection=return -fcf-protection=none -undef"""
     ),
     _family(
-        """-f±ms-extensions -f±ms-compatibility -f±ms-volatile -fms-compatibility-version=19.29.30133
+        """-f±ms-extensions -f±ms-compatibility -f±ms-volatile
+        -fms-compatibility-version=19.29.30133
         -fms-compatibility-version=18 -fms-compatibility-version=19.14 -fmsc-version=1940
         -fmsc-version=191627051 -fgnuc-version=0 -fgnuc-version=9.3.1 -fgnuc-version=12
         -fgnuc-version=4.100 -fno-rtti"""

@@ -8,8 +8,18 @@ from pathlib import Path
 DIRECTORY = Path(__file__).parents[1] / "src/gpudefs/_tables"
 
 # In order: a generator may read the tables before it.
-QUICK = ("gpus", "standards", "opencl", "opencl_header", "features", "builtins", "devices")
-SLOW = ("x86", "flags", "harmless", "vocabulary")
+QUICK = (
+    "gpus",
+    "standards",
+    "opencl",
+    "opencl_header",
+    "features",
+    "builtins",
+    "devices",
+    "intrinsics",
+    "vocabulary",
+)
+SLOW = ("x86", "flags", "harmless")
 
 
 def render(name: str) -> str:

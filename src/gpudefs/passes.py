@@ -1,5 +1,7 @@
 """`Pass`, one run of the front end within a command."""
 
+import re
+
 from attrs import field, frozen
 
 from gpudefs.basic.options import LangOptions, TargetOptions
@@ -39,6 +41,13 @@ class Pass:
     @property
     def lang_options(self) -> LangOptions:
         return self._job.setup.lang
+
+    @property
+    def named_macros(self) -> frozenset[str]:
+        """The names that a -D or -U of the command speaks of."""
+        return frozenset(
+            re.split(r"[^\w$]", flag[2:].lstrip())[0] for flag in self._job.macro_flags
+        )
 
     @property
     def target_info(self) -> TargetInfo:

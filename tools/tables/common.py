@@ -65,12 +65,6 @@ def macros(release: int, args: Sequence[str]) -> dict[str, Definition] | None:
     return None if run.status else parse_dump(run.stdout)
 
 
-def valid_cpus(release: int, triple: str) -> list[str]:
-    run = reference(release).run(["-cc1", "-triple", triple, "-target-cpu", "?", "-E", "-"])
-    listed = re.search(r"valid target CPU values are: (.*)", run.stderr)
-    return listed[1].split(", ") if listed else []
-
-
 def emit_ir(release: int, args: Sequence[str], source: str = "void f(void) {}") -> str:
     return reference(release).run(["-cc1", *args, "-emit-llvm", "-o", "-", "-"], source).stdout
 

@@ -12,7 +12,6 @@ from tools.tables.common import (
     macros,
     nested,
     table,
-    valid_cpus,
 )
 
 _TRIPLES = {"r600": "r600", "amdgcn": "amdgcn-amd-amdhsa"}
@@ -77,7 +76,7 @@ def _r600_features(defined: dict) -> Iterator[str]:
 
 def _measure(release: int) -> Iterator[tuple]:
     for arch, triple in _TRIPLES.items():
-        listed = valid_cpus(release, triple)
+        listed = reference(release).valid_cpus(triple)
         for name in (*listed, *_UNLISTED):
             defined = macros(release, [*_target(arch, name), "-x", "cl"])
             if defined is None:
@@ -101,7 +100,7 @@ def _measure(release: int) -> Iterator[tuple]:
         triple = f"{spelling}-amd-amdhsa"
         if defined := macros(release, ["-triple", triple]):
             default = defined.get("__amdgcn_target_id__", "").strip('"')
-            members = valid_cpus(release, triple) if spelling != "amdgpu" else []
+            members = reference(release).valid_cpus(triple) if spelling != "amdgpu" else []
             yield "subarch", spelling, default, " ".join(members)
 
 
@@ -127,6 +126,7 @@ def generate() -> str:
         fact[1]: (facts[fact], *fact[2:]) for fact in sorted(facts) if fact[0] == "subarch"
     }
     return (
+        '# mypy: disable-error-code="var-annotated"\n'
         "\nfrom gpudefs.basic.gpu_kind import GPUKind\n\n\nclass GPU(GPUKind):\n"
         '    """An AMD GPU."""\n\n'
         "    # name, arch, releases, family, {alias: releases}, {feature: releases}\n"
@@ -138,7 +138,7 @@ def generate() -> str:
             nested(facts, "unlisted"),
         )
         + table(
-            "A triple's first part: (releases, its GPU by default, the names that it is limited to)",
+            "A triple's first part: (releases, its default GPU, the names that it is limited to)",
             "SUBARCHES: dict[str, tuple[str, str, str]]",
             subarches,
         )

@@ -1,8 +1,8 @@
 """The flags that change no macro, and the tool chains that take each.
 
 Flags are tried in groups, after each of several sets of modelled flags, in each language and pass.
-A group that changes a macro or is rejected is halved until the flag at fault is found. The first tool
-chain of each sort is tried most closely, and a flag that changes a macro there is dropped from
+A group that changes a macro or is rejected is halved until the flag at fault is found. The first
+tool chain of each sort is tried most closely, and a flag that changes a macro there is dropped from
 those after it too.
 """
 
@@ -165,9 +165,7 @@ def _measure(release: int) -> Iterator[tuple]:
         contexts = (
             _DIRECT_CONTEXTS if kind in DIRECT else () if kind == XARCH else _OFFLOAD_CONTEXTS
         )
-        for position, context in enumerate(
-            (*contexts, *_MORE_CONTEXTS.get(kind, ()))
-        ):
+        for position, context in enumerate((*contexts, *_MORE_CONTEXTS.get(kind, ()))):
             trial = _Trial(release, [*base, *context.split()])
             alone = sorted(taken[kind] & suspects[position and context])
             size = _SMALL_GROUP if position == 0 and kind in _TRIED_MOST else _LARGE_GROUP
@@ -182,14 +180,13 @@ def _measure(release: int) -> Iterator[tuple]:
             suspects[position and context] |= trial.rejected | trial.changing
     # After -Xarch_ clang ignores an unknown flag, which says nothing of what a known one does.
     taken[XARCH] &= taken["linux"]
-    yield from (
-        ("harmless", flag, kind) for kind, flags in taken.items() for flag in flags
-    )
+    yield from (("harmless", flag, kind) for kind, flags in taken.items() for flag in flags)
 
 
 def generate() -> str:
     return table(
-        f'{{flag: {{tool chains: releases}}}}. "{ANY_VALUE}" is any value, and "{ANY_NUMBER}" any number.',
+        "{flag: {tool chains: releases}}. "
+        f'"{ANY_VALUE}" is any value, and "{ANY_NUMBER}" any number.',
         "HARMLESS: dict[str, dict[str, str]]",
         grouped(nested(across_releases(_measure), "harmless")),
     )

@@ -13,7 +13,6 @@ from tools.tables.common import (
     macros,
     nested,
     table,
-    valid_cpus,
 )
 
 _TRIPLE = "x86_64-unknown-linux-gnu"
@@ -63,7 +62,10 @@ def _measure(release: int) -> Iterator[tuple]:
         ):
             yield "flag", flag, " ".join(features)
             names.update(feature[1:] for feature in features)
-    cpus = {cpu: _with_sign("+", release, _target(cpu)) for cpu in valid_cpus(release, _TRIPLE)}
+    cpus = {
+        cpu: _with_sign("+", release, _target(cpu))
+        for cpu in reference(release).valid_cpus(_TRIPLE)
+    }
     names.update(*cpus.values())
 
     implied = {

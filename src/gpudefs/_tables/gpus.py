@@ -1,5 +1,6 @@
 # Remake with: python -m tools.generate gpus
 """Every GPU that a release lists, with its aliases and feature bits."""
+# mypy: disable-error-code="var-annotated"
 
 from gpudefs.basic.gpu_kind import GPUKind
 
@@ -95,7 +96,7 @@ UNLISTED: dict[str, dict[str, str]] = {
     "generic-hsa": {"gfx700": "23+"},
 }
 
-# A triple's first part: (releases, its GPU by default, the names that it is limited to)
+# A triple's first part: (releases, its default GPU, the names that it is limited to)
 SUBARCHES: dict[str, tuple[str, str, str]] = {
     "amdgpu": ("23+", "", ""),
     "amdgpu10.1": ("23+", "gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic"),

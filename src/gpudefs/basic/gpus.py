@@ -11,6 +11,7 @@ from gpudefs.basic.gpu_kind import GPUKind
 from gpudefs.basic.releases import RELEASES, ClangArgument, others_do, parse_version
 
 Kind = TypeVar("Kind", bound=GPUKind)
+BY_NAME = {gpu.value: gpu for gpu in GPU}
 
 
 class NameIndex(Generic[Kind]):
@@ -69,7 +70,7 @@ def _nearest(name: str, release: int, arch: str | None) -> str:
     # GPU numbers are close when they start alike, which edit distance does not see.
     names = name_index(release, arch).names
     alike = [known for known in names if len(known) == len(name) and known[:3] == "gfx"]
-    shared = {known: len(commonprefix((known, name.lower()))) for known in alike}
+    shared = {known: len(commonprefix((known, name.lower()))) for known in alike}  # noqa: RUF071
     longest = max(shared.values(), default=0)
     if longest > len("gfx9"):
         return did_you_mean(name, (known for known in alike if shared[known] == longest))

@@ -8,7 +8,7 @@ from attrs import frozen
 from gpudefs.basic import changes
 from gpudefs.basic.errors import TargetIDError, UnknownGPUError, did_you_mean, quote
 from gpudefs.basic.gpu_kind import GPUFeature
-from gpudefs.basic.gpus import GPU, name_index, unknown_gpu
+from gpudefs.basic.gpus import BY_NAME, GPU, name_index, unknown_gpu
 from gpudefs.basic.releases import ClangArgument, others_do, parse_version
 
 SPIRV_PROCESSOR = "amdgcnspirv"
@@ -31,7 +31,7 @@ class TargetID:
     @property
     def gpu(self) -> GPU | None:
         """The processor's GPU; None for amdgcnspirv, which stands for all of them."""
-        return None if self.processor == SPIRV_PROCESSOR else GPU(self.processor)
+        return None if self.processor == SPIRV_PROCESSOR else BY_NAME[self.processor]
 
     @property
     def features(self) -> dict[str, bool]:

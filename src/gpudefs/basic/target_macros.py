@@ -24,6 +24,8 @@ _TRAITS = (
     "__HAS_FP64__",
     "__HAS_LDEXPF__",
     "__HIP_DEVICE_COMPILE__",
+    "__HIP_NO_IMAGE_SUPPORT",
+    "__HIP_NO_IMAGE_SUPPORT__",
 )
 
 

@@ -39,7 +39,7 @@ def options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
 
 def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     release, triple = toolchain.release, toolchain.triple
-    flags = (*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS)
+    flags: tuple[str, ...] = (*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS)
     if toolchain.is_gpu_toolchain and release in changes.GPU_TOOLCHAIN_DROPS_PIE:
         flags = tuple(flag for flag in flags if flag not in ("-fPIE", "-fpie"))
     last = args.last_name(*flags)

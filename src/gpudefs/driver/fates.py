@@ -1,6 +1,5 @@
 """Each flag is modelled, known to change no macro, or refused."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 from gpudefs.basic.errors import (
@@ -82,7 +81,7 @@ def _require_harmless(arg: Arg, kind: str, release: int) -> None:
         raise _refusal(arg, kind, release, rows)
 
 
-def _refusal(arg: Arg, kind: str, release: int, rows: list[Mapping[str, str]]) -> GpudefsError:
+def _refusal(arg: Arg, kind: str, release: int, rows: list[dict[str, str]]) -> GpudefsError:
     from gpudefs._tables.flags import KNOWN
     from gpudefs._tables.harmless import HARMLESS
 

@@ -1,7 +1,7 @@
 """From the front end's options to `LangOptions`."""
 
 from gpudefs.basic import changes
-from gpudefs.basic.errors import UnsupportedFlagError, quote
+from gpudefs.basic.errors import UnsupportedFlagError
 from gpudefs.basic.options import LangOptions
 from gpudefs.basic.standards import (
     ASSEMBLY,
@@ -135,8 +135,8 @@ def _includes_header(args: Args, standard: Standard, release: int) -> bool:
     if "-fdeclare-opencl-builtins" in args and release in changes.OPENCL_DEFAULT_HEADER:
         return True
     raise UnsupportedFlagError(
-        f"gpudefs does not model the whole of opencl-c.h, which {quote('-finclude-default-header')} "
-        f"reads here in clang {release}"
+        "gpudefs does not model the whole of opencl-c.h, "
+        f"which -finclude-default-header reads here in clang {release}"
     )
 
 

@@ -91,7 +91,7 @@ def _split_program(words: Sequence[str]) -> tuple[_Program, Sequence[str]]:
     if not words:
         raise CommandError("the command is empty")
     for position, word in enumerate(words):
-        if word.startswith("-") or _suffix_language(word):
+        if word.startswith("-") or suffix_language(word):
             return _Program(), words[position:]
         name = re.split(r"[/\\]", word)[-1]
         if assignment := _ASSIGNMENT.match(word):
@@ -118,7 +118,7 @@ def _hipcc_arguments(args: list[Arg]) -> list[Arg]:
     return listed if any(arg.name == "-O" for arg in args) else [Arg("-O", "3"), *listed]
 
 
-def _suffix_language(path: str) -> str | None:
+def suffix_language(path: str) -> str | None:
     stem, dot, suffix = path.rpartition(".")
     return _SUFFIXES.get(suffix) if dot and stem else None
 
@@ -134,7 +134,7 @@ def _language(args: Sequence[Arg], program: str) -> str:
         if arg.name == "-x":
             forced = "" if arg.value == "none" else arg.value
         elif arg.name == INPUT:
-            if language := forced or _suffix_language(arg.value):
+            if language := forced or suffix_language(arg.value):
                 languages[forced or promoted.get(language, language)] = arg.value
             elif arg.value not in ("-", "/dev/null", "%s"):
                 others.append(arg.value)

@@ -44,7 +44,9 @@ def parse_offload_arch(text: str, release: int) -> TargetID:
     return target
 
 
-def offload_arches(args: Sequence[Arg], release: int, *, for_openmp: bool, check_features: bool = True) -> list[NamedGPU]:
+def offload_arches(
+    args: Sequence[Arg], release: int, *, for_openmp: bool, check_features: bool = True
+) -> list[NamedGPU]:
     """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
     by_text = release in changes.ARCHES_ARE_REMOVED_BY_TEXT
     listed: dict[str | TargetID, str] = {}

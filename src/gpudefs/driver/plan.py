@@ -60,7 +60,9 @@ class _Outline(NamedTuple):
 def plan(request: Request) -> list[Job]:
     if request.cc1:
         return [_cc1_job(request)]
-    selecting, macros, others = [], [], []
+    selecting: list[Arg] = []
+    macros: list[Arg] = []
+    others: list[Arg] = []
     for arg in request.args:
         if arg.name in ARCH_OPTIONS or arg.name == "-mcpu=":
             selecting.append(arg)
@@ -114,7 +116,7 @@ def _check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
     targets = args.last("-fopenmp-targets=")
     if targets and (toolchain.offload != OPENMP or targets.value != AMDHSA):
         raise UnsupportedFlagError(
-            f"gpudefs models only -fopenmp-targets={AMDHSA}, with -fopenmp in C or C++: {quote(targets)}"
+            f"gpudefs models {quote(targets)} only as {AMDHSA}, with -fopenmp in C or C++"
         )
     if toolchain.offload != OPENMP:
         return
@@ -183,7 +185,9 @@ class _Planner:
             raise UnsupportedFlagError(
                 "gpudefs does not model -mcpu here; use --offload-arch for the GPU"
             )
-        unchecked = "device" not in self._outline.sides and release in changes.HOST_ONLY_IGNORES_ID_FEATURES
+        unchecked = (
+            "device" not in self._outline.sides and release in changes.HOST_ONLY_IGNORES_ID_FEATURES
+        )
         for_openmp = toolchain.offload == OPENMP
         gpus = offload_arches(arches, release, for_openmp=for_openmp, check_features=not unchecked)
         if toolchain.offload == HIP:

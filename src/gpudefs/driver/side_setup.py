@@ -44,7 +44,11 @@ def driver_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
             raise UnsupportedFlagError(
                 f"gpudefs does not model passing {quote(arg)} to the front end"
             )
-    if toolchain.is_gpu_toolchain or toolchain.host or release in changes.FRONT_END_CHECKS_CODE_OBJECT:
+    if (
+        toolchain.is_gpu_toolchain
+        or toolchain.host
+        or release in changes.FRONT_END_CHECKS_CODE_OBJECT
+    ):
         processors.check_code_object_version(args, release)
     lowered = lower(args, toolchain)
     setup = _setup(args, lowered, given, toolchain)

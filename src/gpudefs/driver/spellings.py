@@ -13,7 +13,8 @@ PIC_FLAGS = ("-fPIC", "-fpic", "-fPIE", "-fpie")
 NO_PIC_FLAGS = ("-fno-PIC", "-fno-pic", "-fno-PIE", "-fno-pie")
 DEBUG_FLAGS = tuple(
     """-g -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -glldb -gsce -gdbx -gfull -gused -gmodules -gdwarf
-    -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5 -gline-tables-only -gmlt -gline-directives-only""".split()
+    -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5 -gline-tables-only -gmlt
+    -gline-directives-only""".split()
 )
 NO_DEBUG_FLAGS = ("-g0", "-ggdb0")
 SIDE_FLAGS = {
@@ -82,7 +83,7 @@ MODELLED = frozenset().union(
         -fsigned-char -funsigned-char -fshort-wchar -fstack-protector -fblocks -fopenmp
         -fms-extensions -fms-compatibility -fms-volatile -funwind-tables
         -fasynchronous-unwind-tables -mwavefrontsize64 -munsafe-fp-atomics -fgpu-rdc
-        -mamdgpu-precise-memory-op        -fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero"""
+        -mamdgpu-precise-memory-op -fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero"""
     ),
     _with_negations(" ".join(GPU_FEATURE_FLAGS)),
     PIC_FLAGS,

@@ -10,8 +10,8 @@ from gpudefs.basic.options import LangOptions
 from gpudefs.preprocessor.definitions import macro_name, parse_definition
 from gpudefs.preprocessor.tokens import Dialect, has_open_comment
 
-# Text whose meaning depends on lexer settings that gpudefs does not follow.
-_UNMODELLED = re.compile(r"\?\?[=/'()!<>-]|\0|^[^=]*[\n\r\\]")
+# Text that clang cuts short, or whose meaning depends on lexer settings that are not modelled.
+_UNMODELLED = re.compile(r"\?\?[=/'()!<>-]|[\0\n\r]|^[^=]*\\")
 
 
 @lru_cache(maxsize=512)
@@ -39,11 +39,10 @@ def read_macro_flag(flag: str, dialect: Dialect) -> tuple[str, Definition | None
     text = flag[2:]
     if _UNMODELLED.search(text):
         raise UnsupportedFlagError(
-            f"gpudefs does not model a trigraph, or an escape in a macro's name: {quote(flag)}"
+            f"gpudefs does not model a newline, a trigraph, or an escape in a name: {quote(flag)}"
         )
     head, equals, body = text.partition("=")
-    # clang ends a value at its first line break.
-    line = head + " " + (re.split(r"[\n\r]", body)[0] if equals else "1")
+    line = f"{head} {body if equals else 1}"
     try:
         if has_open_comment(line, dialect):
             raise SourceError("a comment or raw string has no end")

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from gpudefs.basic.errors import LimitError, SourceError, quote
 from gpudefs.basic.macro import Definition, FunctionLike
-from gpudefs.preprocessor.definitions import PASTE, STRINGIZE, parameter_names
+from gpudefs.preprocessor.definitions import NAMED_OPERATORS, PASTE, STRINGIZE, parameter_names
 from gpudefs.preprocessor.tokens import Dialect, Token, is_identifier, spell, tokenize
 
 MAX_EXPANSION = 1_000_000
@@ -97,7 +97,7 @@ class Expander:
         while token := stream.take():
             if token.text == "defined" and not depth:
                 token = self._defined(stream)
-            elif not token.inert and is_identifier(token.text):
+            elif not token.inert and is_identifier(token.text) and not self._is_keyword(token.text):
                 replaced = self._replace(token, stream, depth)
                 if replaced is None:
                     continue
@@ -108,6 +108,13 @@ class Expander:
                     stream.take_parenthesized(token.text)
             out.append(token)
         return out
+
+    def _is_keyword(self, name: str) -> bool:
+        """No header can change these, so they are never unknown."""
+        dialect = self._dialect
+        if name in ("true", "false") and dialect.bool_keywords:
+            return isinstance(self._scope.lookup(name), Unknown)
+        return dialect.cplusplus and name in NAMED_OPERATORS
 
     def _replace(self, name: Token, stream: _Stream, depth: int) -> Token | None:
         """The token that a name leaves behind; None once its expansion is on the stream."""

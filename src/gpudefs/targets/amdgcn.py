@@ -114,7 +114,9 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo, arch="amdgcn"):
             needed = size if on or not reads_signs else _OTHER_SIZE[size]
             if self.gpu and _ACCEPTS[needed] not in self._bits:
                 sign = "+" if on else "-"
-                raise FeatureError(f"clang {self.release} does not take {sign}{size} for {self.gpu}")
+                raise FeatureError(
+                    f"clang {self.release} does not take {sign}{size} for {self.gpu}"
+                )
 
     @property
     def _chooses_wave_size(self) -> bool:

@@ -87,6 +87,10 @@ class AMDGPUTargetInfo(TargetInfo):
     @property
     def wavefront_size(self) -> int:
         """The size that code is compiled for, with the target's features applied."""
+        return self._wavefront_size_in_macro
+
+    @property
+    def _wavefront_size_in_macro(self) -> int:
         wave32 = GPUFeature.WAVE32 in self._bits and not self._written.get("wavefrontsize64")
         return 32 if wave32 else 64
 
@@ -138,7 +142,7 @@ class AMDGPUTargetInfo(TargetInfo):
         return spell_features(features)
 
     def flushes_f32_by_default(self) -> bool:
-        """Denormals are kept where they cost nothing: with both fast FMA and full-rate denormals."""
+        """Denormals are kept where they cost nothing: with fast FMA and full-rate denormals."""
         return not (self.has_fast_fmaf and self.has_full_rate_denormals_f32)
 
     def _denormals(
@@ -188,9 +192,9 @@ class AMDGPUTargetInfo(TargetInfo):
 
     def _define_execution_mode(self, out: MacroBuilder) -> None:
         if self.release in changes.WAVEFRONT_SIZE_MACRO:
-            out.define("__AMDGCN_WAVEFRONT_SIZE", self.wavefront_size)
+            out.define("__AMDGCN_WAVEFRONT_SIZE", self._wavefront_size_in_macro)
         if self.release in changes.WAVEFRONT_SIZE_MACRO_TWIN:
-            out.define("__AMDGCN_WAVEFRONT_SIZE__", self.wavefront_size)
+            out.define("__AMDGCN_WAVEFRONT_SIZE__", self._wavefront_size_in_macro)
         if self.release in changes.CU_MODE_MACRO:
             out.define("__AMDGCN_CUMODE__", int(self.cu_mode))
 

@@ -90,8 +90,8 @@ class TargetInfo(ABC):
         target = self._with_cpu(options.cpu or None)
         written = signed_features(options.features)
         target._check_features(written)
-        mode, written = target._denormals(codegen, written)
-        return evolve(options, features=target._ir_features(written), denormal_mode_f32=mode)
+        mode, with_denormals = target._denormals(codegen, written)
+        return evolve(options, features=target._ir_features(with_denormals), denormal_mode_f32=mode)
 
     def _with_cpu(self, cpu: str | None) -> "TargetInfo":
         if cpu is None or cpu == self.cpu:

@@ -5,6 +5,9 @@ from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
 from gpudefs.targets.layout import TypeLayout
 
+# Read from LLVM's R600Processors.td; no tool prints them.
+_NARROW_WAVEFRONTS = {"rs880": 16, "r630": 32, "rv710": 32, "rv730": 32, "cedar": 32}
+
 
 class R600TargetInfo(AMDGPUTargetInfo, arch="r600"):
     """The `r600` triple."""
@@ -14,6 +17,11 @@ class R600TargetInfo(AMDGPUTargetInfo, arch="r600"):
     @property
     def max_pointer_width(self) -> int:
         return 32
+
+    @property
+    def wavefront_size(self) -> int:
+        """The hardware's size. clang's macro said 64 for all of them."""
+        return _NARROW_WAVEFRONTS.get(self.gpu.value, 64) if self.gpu else 64
 
     @property
     def opencl_profile(self) -> str:

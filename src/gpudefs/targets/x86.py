@@ -64,7 +64,9 @@ def _resolve(cpu: str, written: _Steps, release: int) -> dict[str, bool]:
 
 
 @lru_cache(maxsize=512)
-def _feature_macros(features: tuple[str, ...], lacking: tuple[str, ...], release: int) -> tuple[str, ...]:
+def _feature_macros(
+    features: tuple[str, ...], lacking: tuple[str, ...], release: int
+) -> tuple[str, ...]:
     rows = (table.FEATURE_MACROS.get(name, {}) for name in features)
     macros = [macro for row in rows for macro in rows_for(row, release)]
     if "evex512" in features:
@@ -84,7 +86,8 @@ class X86_64TargetInfo(TargetInfo, arch="x86_64"):
     def _unknown_cpu(self, name: str) -> GpudefsError:
         return RejectedFlagError(
             f"clang {self.release} does not know the x86-64 CPU {quote(name)}"
-            f"{others_do(span(table.CPUS.get(name, '')))}{did_you_mean(name, self.valid_cpu_list())}"
+            + others_do(span(table.CPUS.get(name, "")))
+            + did_you_mean(name, self.valid_cpu_list())
         )
 
     def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:

@@ -10,7 +10,7 @@ from gpudefs.basic import changes
 from gpudefs.basic.errors import GpudefsError
 from gpudefs.basic.releases import parse_version
 from gpudefs.macro_set import Defines
-from gpudefs.verify.compiler import VENDOR_TEXT, Compiler, reference_command
+from gpudefs.verify.compiler import VENDOR_TEXT, Compiler, Observation, reference_command
 
 
 class Verdict(Enum):
@@ -42,8 +42,11 @@ def comparable(defines: Defines) -> Defines:
 
 
 def compare(compiler: Compiler, version: str, args: Sequence[str]) -> Comparison:
-    command = shlex.join([compiler.path, *reference_command(args)])
-    seen = compiler.observe(args)
+    return judge(compiler.observe(args), compiler.path, version, args)
+
+
+def judge(seen: Observation, program: str, version: str, args: Sequence[str]) -> Comparison:
+    command = shlex.join([program, *reference_command(args)])
     try:
         passes = from_command(args, clang=version)
     except GpudefsError as error:

@@ -72,6 +72,11 @@ class Compiler:
             raise CompilerError(f"{self.path!r} is not a clang: it defines no __clang_major__")
         return ".".join(map(str, parts))
 
+    def valid_cpus(self, triple: str) -> list[str]:
+        complaint = self.run(["-cc1", "-triple", triple, "-target-cpu", "?", "-E", "-"]).stderr
+        listed = re.search(r"valid target CPU values are: (.*)", complaint)
+        return listed[1].split(", ") if listed else []
+
     def observe(self, args: Sequence[str]) -> Observation:
         """Run the reference command for `args`."""
         command = reference_command(args)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from gpudefs.basic.gpus import name_index
 from gpudefs.basic.triple import AMDHSA
 
 
@@ -20,9 +19,3 @@ def gpu_commands(name: str, arch: str) -> Iterator[list[str]]:
     for language in ("c", "cl"):
         yield direct_command(name, language, AMDHSA if arch == "amdgcn" else arch)
     yield hip_command(name)
-
-
-def every_gpu(release: int) -> Iterator[list[str]]:
-    for arch in ("r600", "amdgcn"):
-        for name in name_index(release, arch).names:
-            yield from gpu_commands(name, arch)

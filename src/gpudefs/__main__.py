@@ -1,0 +1,7 @@
+"""`python -m gpudefs`."""
+
+import sys
+
+from gpudefs.cli.main import main
+
+sys.exit(main())

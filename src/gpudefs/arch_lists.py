@@ -1,0 +1,137 @@
+"""Lists of GPUs as people write them in GPU_TARGETS or PYTORCH_ROCM_ARCH."""
+
+import re
+from collections.abc import Iterable
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import ArchListError, GpudefsError, LimitError, quote
+from gpudefs.basic.gpu_kind import GPUKind
+from gpudefs.basic.gpus import name_index
+from gpudefs.basic.releases import ClangArgument, parse_version, parse_versions
+from gpudefs.basic.target_id import TargetID, parse_target_id
+from gpudefs.driver.offload_arches import combination_problems, parse_offload_arch
+
+TargetList = str | Iterable[str | TargetID | GPUKind]
+
+MAX_LIST_SIZE = 1_000_000
+MAX_DISTINCT_ENTRIES = 2_000
+
+_COMMENT = re.compile(r"#[^\n]*")
+_SEPARATORS = re.compile(r"""[\s;,\\"'\[\]()\u201c\u201d\u2018\u2019\ufeff\u200b]+""")
+_PREFIX = re.compile(
+    r"(?:-d)?(?:\w*(?:targets?|arch|archs|architectures))(?::string)?=|--(?:offload|cuda-gpu)-arch="
+    r"|--amdgpu-target=|(?:hip-|hipv4-|openmp-)?(?:amdgcn|amdgpu|spirv64)-amd-amdhsa--?"
+)
+# What rocm_agent_enumerator prints for the CPU.
+_CPU_AGENT = "gfx000"
+_PRODUCTS = {
+    "gfx900": "mi25",
+    "gfx906": "mi50 mi60",
+    "gfx908": "mi100",
+    "gfx90a": "mi200 mi210 mi250 mi250x",
+    "gfx942": "mi300 mi300a mi300x mi308x mi325x",
+    "gfx950": "mi350 mi350x mi355x",
+}
+
+
+def parse_targets(
+    targets: TargetList, *, clang: ClangArgument = None, offload: bool = True
+) -> tuple[TargetID, ...]:
+    """The targets in a list, in order and without repeats. All faults are reported at once.
+
+    With `offload` the list must suit one HIP command. Without it, each entry is a -mcpu value on
+    its own, and may be an R600 GPU.
+    """
+    release = parse_version(clang).release
+    parsed: dict[TargetID, None] = {}
+    problems = []
+    for entry in list_entries(targets):
+        try:
+            parsed[parse_entry(entry, release, offload)] = None
+        except GpudefsError as error:
+            problems.append(str(error))
+    if offload:
+        problems += combination_problems(list(parsed), release)
+    if problems:
+        raise ArchListError(*problems)
+    return tuple(parsed)
+
+
+def targets_by_release(targets: TargetList, clang: ClangArgument) -> dict[str, list[TargetID]]:
+    """For each release in a range, the targets that it knows. One that none knows is a fault."""
+    chosen: dict[str, dict[TargetID, None]] = {version: {} for version in parse_versions(clang)}
+    problems = []
+    for entry in list_entries(targets):
+        errors = []
+        for version, known in chosen.items():
+            try:
+                known[parse_entry(entry, parse_version(version).release, offload=False)] = None
+            except GpudefsError as error:
+                errors.append(str(error))
+        problems += errors[-1:] if len(errors) == len(chosen) else []
+    if problems:
+        raise ArchListError(*problems)
+    return {version: list(known) for version, known in chosen.items()}
+
+
+def offload_arch_flags(targets: TargetList, *, clang: ClangArgument = None) -> list[str]:
+    """One flag for each target, which unlike a comma list every release builds whole."""
+    has_new_name = parse_version(clang).release in changes.OFFLOAD_ARCH_FLAG
+    option = "--offload-arch" if has_new_name else "--cuda-gpu-arch"
+    return [f"{option}={target}" for target in parse_targets(targets, clang=clang)]
+
+
+def list_entries(targets: TargetList) -> list[str]:
+    """The distinct entries, in lower case and without what surrounds them."""
+    is_one = isinstance(targets, str | TargetID | GPUKind)
+    text = str(targets) if is_one else "\n".join(map(str, targets))
+    if len(text) > MAX_LIST_SIZE:
+        raise LimitError(f"an arch list is over the limit of {MAX_LIST_SIZE:,} characters")
+    text = " ".join(_COMMENT.sub("", text).lower().split()).removeprefix("export ")
+    words = _SEPARATORS.split(re.sub(" ?([:=]) ?", r"\1", text))
+    bare = (word[prefix.end() :] if (prefix := _PREFIX.match(word)) else word for word in words)
+    entries = [entry for entry in dict.fromkeys(bare) if entry not in ("", _CPU_AGENT)]
+    if not entries:
+        raise ArchListError("the arch list is empty, so nothing would be built")
+    if len(entries) > MAX_DISTINCT_ENTRIES:
+        raise LimitError(f"an arch list is over the limit of {MAX_DISTINCT_ENTRIES:,} entries")
+    return entries
+
+
+def parse_entry(entry: str, release: int, offload: bool) -> TargetID:
+    if not name_index(release).find(entry.partition(":")[0]) and (mistake := _mistake(entry)):
+        raise ArchListError(f"{quote(entry)} {mistake}")
+    return parse_offload_arch(entry, release) if offload else parse_target_id(entry, release, None)
+
+
+def _mistake(entry: str) -> str | None:
+    """What an entry is, if it is one of the things that people take for a GPU's name."""
+    if entry == "native":
+        return "depends on the machine; name the GPUs"
+    if entry in ("all", "default"):
+        return "depends on the project; name the GPUs"
+    if version := re.fullmatch(
+        r"([0-9]{1,2})\.([0-9])\.([0-9]{1,2})|([0-9]{1,2})([0-9]{2})([0-9]{2})", entry
+    ):
+        major, minor, step = (int(part) for part in version.groups() if part)
+        return f"is a runtime's version number; write 'gfx{major}{minor:x}{step:x}'"
+    if re.fullmatch(
+        r"gfx[0-9]+x.*|gfx\w+-(?:all|dcgpu|dgpu|igpu)|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry
+    ):
+        return "is a family whose members change, as in ROCm's packaging; name the GPUs"
+    if old := re.fullmatch(r"(gfx\w+?)((?:[-+_](?:no-)?(?:xnack|sram-?ecc)[-+]?)+)", entry):
+        settings = re.findall(r"(no-)?(xnack|sram-?ecc)([-+](?![a-z]))?", old[2])
+        spelled = sorted(
+            f":{name.replace('-', '')}{'-' if no else sign or '+'}" for no, name, sign in settings
+        )
+        return (
+            f"is an old or file-name spelling of a target ID; write {old[1] + ''.join(spelled)!r}"
+        )
+    for gpu, products in _PRODUCTS.items():
+        if entry.replace("-", "") in products.split():
+            return f"is a product name; write {gpu!r}"
+    if re.fullmatch(r"(?:mi|rx|w|navi)[0-9]+\w*", entry):
+        return "is a product name; write its gfx name, which rocminfo prints"
+    if re.fullmatch(r"(?:sm|compute)_?[0-9]+\w*|[0-9]{1,2}\.[0-9]a?(?:\+ptx)?", entry):
+        return "is another vendor's GPU (NVIDIA); an AMD GPU has a name such as 'gfx90a'"
+    return None

@@ -1,0 +1,101 @@
+"""Holding an arch list or a compile database against releases of clang."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gpudefs.api import passes_of
+from gpudefs.arch_lists import parse_targets
+from gpudefs.basic import changes
+from gpudefs.basic.errors import ArchListError, GpudefsError, NotAMDGPUError
+from gpudefs.basic.releases import NEWEST, RELEASES, parse_version
+from gpudefs.compile_commands import Entry
+from gpudefs.driver.invocation import Request
+from gpudefs.driver.offload_arches import dropped_by_comma
+
+_COMMA_BETWEEN_GPUS = re.compile(r"^[^#\n]*?[\w+-], *\w", re.MULTILINE)
+
+
+class ListCheck(NamedTuple):
+    targets: list[str]
+    problems: dict[str, list[str]]
+    # Of all releases, not only those that were asked about.
+    accepted_by: list[int]
+
+
+class DatabaseCheck(NamedTuple):
+    entries: int
+    other_entries: int
+    # clang version: {problem: files}
+    problems: dict[str, dict[str, list[str]]]
+
+
+def check_list(text: str, versions: Sequence[str]) -> ListCheck:
+    targets: list[str] = []
+    by_release: dict[int, list[str]] = {}
+    for release in RELEASES:
+        try:
+            targets = [str(target) for target in parse_targets(text, clang=release)]
+        except ArchListError as error:
+            by_release[release] = list(error.problems)
+        else:
+            drops = (
+                release in changes.ARCH_LIST_KEEPS_ONLY_FIRST
+                and len(targets) > 1
+                and _COMMA_BETWEEN_GPUS.search(text)
+            )
+            by_release[release] = (
+                [_comma_problem(release, "the others", "separate them with ';'")] if drops else []
+            )
+    problems = {version: by_release[parse_version(version).release] for version in versions}
+    return ListCheck(
+        targets, problems, [release for release in RELEASES if not by_release[release]]
+    )
+
+
+def check_database(entries: Iterable[Entry], versions: Sequence[str] | None) -> DatabaseCheck:
+    """With no `versions`, each entry is held against the release that its compiler's name says."""
+    problems: dict[str, dict[str, list[str]]] = {version: {} for version in versions or ()}
+    total = others = 0
+    for entry in entries:
+        total += 1
+        try:
+            request = entry.request(versions[0] if versions else None)
+        except NotAMDGPUError:
+            others += 1
+            continue
+        except GpudefsError as error:
+            found = {version: [str(error)] for version in versions or (str(NEWEST),)}
+        else:
+            chosen = versions or (str(request.version.release),)
+            found = {
+                v: _command_problems(request._replace(version=parse_version(v))) for v in chosen
+            }
+        for version, messages in found.items():
+            files_of = problems.setdefault(version, {})
+            for message in messages:
+                files_of.setdefault(message, []).append(entry.file)
+    return DatabaseCheck(total, others, problems)
+
+
+def _command_problems(request: Request) -> list[str]:
+    try:
+        passes_of(request)
+    except NotAMDGPUError:
+        return []
+    except GpudefsError as error:
+        return [str(error)]
+    release = request.version.release
+    dropped = [name for arg in request.args for name in dropped_by_comma(arg, release)]
+    return (
+        [_comma_problem(release, ", ".join(dropped), "give one flag for each GPU")]
+        if dropped
+        else []
+    )
+
+
+def _comma_problem(release: int, dropped: str, remedy: str) -> str:
+    return (
+        f"given a comma list in --offload-arch, clang {release} silently builds only the first GPU "
+        f"and drops {dropped}; {remedy}"
+    )

@@ -1,0 +1,52 @@
+"""`gpudefs cc`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from gpudefs.api import from_command
+from gpudefs.basic.errors import CommandError
+from gpudefs.cli import options as shared
+from gpudefs.cli.output import write
+from gpudefs.formats.build_tools import json_text
+
+EXAMPLES = """\
+  gpudefs cc --clang 22 -- --target=amdgcn-amd-amdhsa -mcpu=gfx90a -x cl
+  gpudefs cc --format json -- hipcc --offload-arch=gfx942 -c kernel.cpp"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] -- [COMPILER] ARGS"
+    shared.add_clang(parser, default="the one in the compiler's name, or the newest")
+    shared.add_macro_output(parser, "dM")
+    shared.add_clang_flags(parser)
+
+
+def run(options: Namespace) -> int:
+    words = options.flags
+    passes = from_command(words[0] if len(words) == 1 else words, clang=options.clang)
+    sets = [(p, p.defines.target_only() if options.target_only else p.defines) for p in passes]
+    if options.format == "json":
+        text = json_text(
+            [
+                {
+                    "side": p.side,
+                    "target": p.target and str(p.target),
+                    "defines": json.loads(macros.render("json")),
+                }
+                for p, macros in sets
+            ]
+        )
+    elif len(passes) == 1 or options.format == "dM":
+        # clang too puts comments between the passes only when it bundles them with the host's.
+        is_bundle = len(passes) > 1 and passes[-1].side == "host"
+        text = "".join(
+            f"// {p.target or p.side}\n" * is_bundle + macros.render(options.format)
+            for p, macros in sets
+        )
+    else:
+        raise CommandError(
+            f"the command has {len(passes)} passes, which only the formats dM and json can hold; "
+            "name one GPU, and add --cuda-device-only or --cuda-host-only"
+        )
+    write(text, options.output)
+    return 0

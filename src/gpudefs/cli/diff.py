@@ -1,0 +1,58 @@
+"""`gpudefs diff`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gpudefs.api import defines
+from gpudefs.basic.errors import CommandError
+from gpudefs.cli import options as shared
+from gpudefs.cli.output import write_json, write_lines, write_table
+
+EXAMPLES = """\
+  gpudefs diff gfx90a gfx1100
+  gpudefs diff gfx1030 --clang 21 --clang 22
+  gpudefs diff gfx90a --side host --side device"""
+_ABSENT = "(undefined)"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s TARGET [TARGET] [options] [-- CLANG FLAGS]"
+    parser.add_argument("target", nargs="+", metavar="TARGET", help="one or two")
+    twice = "give it twice to compare two"
+    parser.add_argument("--clang", metavar="N", action="append", help=twice)
+    parser.add_argument("--side", choices=("device", "host"), action="append", help=twice)
+    parser.add_argument(
+        "--lang", metavar="L", action="append", help="default: c, or hip with --side"
+    )
+    shared.add_report_format(parser)
+    shared.add_clang_flags(parser)
+
+
+def run(options: Namespace) -> int:
+    choices = {
+        "target": options.target,
+        "clang": options.clang or [None],
+        "lang": options.lang or ["hip" if options.side else "c"],
+        "side": options.side or ["device"],
+    }
+    if max(map(len, choices.values())) != 2:
+        raise CommandError("give two targets, or give --clang, --side or --lang twice")
+    sides = [{name: values[end] for name, values in choices.items()} for end in (0, -1)]
+    old, new = (defines(**side, flags=options.flags) for side in sides)
+    difference = old.diff(new)
+    if options.format == "json":
+        write_json(difference._asdict())
+        return 0
+    rows = {name: (_ABSENT, text) for name, text in difference.added.items()}
+    rows |= {name: (text, _ABSENT) for name, text in difference.removed.items()}
+    rows |= difference.changed
+    titles = (
+        " ".join(
+            f"clang {side[n]}" if n == "clang" else side[n] for n in choices if len(choices[n]) == 2
+        )
+        for side in sides
+    )
+    if rows:
+        write_table([("MACRO", *titles), *((name, *rows[name]) for name in sorted(rows))])
+    else:
+        write_lines(["no macro differs"])
+    return 0

@@ -1,0 +1,87 @@
+"""The entry point: it finds the subcommand, runs it, and turns errors into messages."""
+
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import gpudefs
+from gpudefs.basic.errors import CommandError, GpudefsError, did_you_mean, quote
+
+BAD_INPUT = 2
+_CLOSED_PIPE, _INTERRUPTED = 141, 130
+# Each has a module of its name, with `add_arguments` and `run`, which is imported only if needed.
+_COMMANDS = {
+    "defines": "print the macros that clang predefines for a GPU",
+    "cc": "print what `clang ARGS -E -dM` prints",
+    "list": "list the GPUs of a release",
+    "info": "show all that is known of one GPU",
+    "diff": "compare two GPUs, two releases, or the device pass with the host pass",
+    "check": "validate an arch list or a compile_commands.json",
+    "guards": "show which GPUs take which #if branch",
+    "verify": "compare gpudefs with your own clang",
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise CommandError(f"{message} (see '{self.prog} --help')")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except GpudefsError as error:
+        print("gpudefs: error:", *str(error).splitlines(), file=sys.stderr)
+        return BAD_INPUT
+    except OSError as error:
+        # Python flushes stdout once more as it exits, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _CLOSED_PIPE
+        print(f"gpudefs: error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except SystemExit as after_help:
+        return int(after_help.code or 0)
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    name = argv[0] if argv else ""
+    if name in ("-h", "--help", "help", "--version"):
+        print(f"gpudefs {gpudefs.__version__}" if name == "--version" else _overview())
+        return 0
+    if name not in _COMMANDS:
+        problem = f"{quote(name)} is not a command" if name else "name a command"
+        raise CommandError(f"{problem} ({', '.join(_COMMANDS)}){did_you_mean(name, _COMMANDS)}")
+    command = import_module(f"gpudefs.cli.{name}")
+    parser = _Parser(
+        prog=f"gpudefs {name}",
+        description=_COMMANDS[name],
+        epilog=f"examples:\n{command.EXAMPLES}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    split = argv.index("--") if "--" in argv else len(argv)
+    options, strays = parser.parse_known_intermixed_args(argv[1:split])
+    takes_flags = parser.get_default("flags") is not None
+    options.flags = argv[split + 1 :]
+    if strays := strays or ([] if takes_flags else options.flags):
+        hint = "; clang's flags go after '--'" if takes_flags and strays[0].startswith("-") else ""
+        parser.error(f"{quote(strays[0])} is not expected here{hint}")
+    return int(command.run(options))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:9}{summary}\n" for name, summary in _COMMANDS.items())
+    return (
+        f"usage: gpudefs COMMAND [--help] ...\n\n{gpudefs.__doc__}\n\ncommands:\n{commands}\n"
+        "example:\n  gpudefs defines gfx90a:xnack+ --lang hip --clang 22\n\n"
+        "exit status: 0 fine, 1 a check found something, 2 bad input"
+    )

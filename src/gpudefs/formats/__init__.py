@@ -1,0 +1,1 @@
+"""Macro sets as text for other tools."""

@@ -1,0 +1,40 @@
+"""The formats for tools that read source code without compiling it."""
+
+import re
+from collections.abc import Sequence
+
+from gpudefs.basic.macro import Macro
+from gpudefs.formats.build_tools import json_text
+from gpudefs.formats.compilers import cannot_carry, directive, lines
+
+# `target_only` leaves these out, so their absence says something only in a whole set.
+_MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF")
+
+
+def doxygen(macros: Sequence[Macro]) -> str:
+    items = "".join(f' \\\n  "{_doxygen_item(macro)}"' for macro in macros)
+    return f"MACRO_EXPANSION = YES\nPREDEFINED +={items}\n"
+
+
+def _doxygen_item(macro: Macro) -> str:
+    if re.search(r"\$\(", macro.body):
+        raise cannot_carry("doxygen", macro, "'$(', which Doxygen reads as a variable")
+    if macro.body.endswith("\\"):
+        raise cannot_carry("doxygen", macro, "a backslash at the end")
+    return f"{macro.head}={macro.body}".replace('"', '\\"')
+
+
+def unifdef(macros: Sequence[Macro]) -> str:
+    """unifdef leaves a name that it is not told of undecided, and misreads function-like macros."""
+    from gpudefs.basic.target_macros import clang_target_macros
+
+    defined = {macro.name for macro in macros}
+    absent = clang_target_macros().union(_MATH_MACROS if "__clang__" in defined else ()) - defined
+    plain = (directive(macro, "unifdef").rstrip() for macro in macros if macro.parameters is None)
+    return lines((*plain, *(f"#undef {name}" for name in sorted(absent))))
+
+
+def vscode(macros: Sequence[Macro]) -> str:
+    # An empty compilerPath stops the extension from adding a host compiler's macros.
+    configuration = {"name": "gpudefs", "compilerPath": "", "defines": [m.flag[2:] for m in macros]}
+    return json_text({"version": 4, "configurations": [configuration]})

@@ -1,0 +1,190 @@
+"""Running files, or one condition, across targets and releases."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+
+from gpudefs.api import Words, flag_words
+from gpudefs.arch_lists import TargetList
+from gpudefs.basic.errors import FileError, LimitError
+from gpudefs.basic.releases import ClangArgument, parse_version
+from gpudefs.driver.arguments import Args, parse_arguments
+from gpudefs.driver.invocation import suffix_language
+from gpudefs.frontend.command_line import dialect_of
+from gpudefs.guards import findings
+from gpudefs.guards.environment import Environment
+from gpudefs.guards.interpreter import SURE, Doubts, Interpreter, Shared, Trace
+from gpudefs.guards.report import HOST, Branch, Finding, Outcome, Report
+from gpudefs.guards.scanner import Directive
+from gpudefs.guards.sources import Sources, named_file
+from gpudefs.guards.subjects import Subject, subjects
+from gpudefs.guards.vocabulary import computed_macros
+from gpudefs.preprocessor.arithmetic import Undecided
+
+Path = str | os.PathLike[str]
+
+MAX_CONDITION_SIZE = 1_000_000
+
+
+def analyze(
+    files: Path | Iterable[Path],
+    *,
+    targets: TargetList | None = None,
+    lang: str | None = None,
+    clang: ClangArgument = None,
+    flags: Words = (),
+) -> Report:
+    """Follow each file's directives for each target; by default for all GPUs of the release.
+
+    `clang` may be a range. `lang` defaults to what the first file's suffix says, and for C++ files
+    and headers to HIP, whose host pass is then added.
+    """
+    paths = [
+        os.fspath(path) for path in ([files] if isinstance(files, str | os.PathLike) else files)
+    ]
+    if not paths:
+        raise FileError("there is no file to read")
+    session = _Session(targets, lang or _default_language(paths[0]), clang, flags)
+    traces = session.trace(paths)
+    chains = [chain for source in session.sources.reported for chain in source.chains]
+    branches = _branches((arm for chain in chains for arm in chain), traces, session.names)
+    found = [
+        *findings.failures(traces, session.names),
+        *findings.bad_names(traces, chains, session.sources.defined_names | session.given_names),
+        *(f for branch in branches.values() for f in findings.changes(branch, session.names)),
+        *(f for chain in chains for f in findings.siblings(chain, branches, session.names)),
+    ]
+    order = {
+        file: rank for rank, file in enumerate(dict.fromkeys((*paths, *(f for f, _ in branches))))
+    }
+
+    def by_place(item: Branch | Finding) -> tuple[int, str, int, str]:
+        return order.get(item.file, len(order)), item.file, item.line, getattr(item, "message", "")
+
+    return Report(
+        session.names,
+        tuple(sorted(branches.values(), key=by_place)),
+        tuple(sorted(set(found), key=by_place)),
+    )
+
+
+def evaluate_condition(
+    condition: str,
+    *,
+    targets: TargetList | None = None,
+    lang: str = "hip",
+    clang: ClangArgument = None,
+    flags: Words = (),
+) -> Outcome:
+    """The targets for which the text of an `#if` is true, in one release."""
+    if len(condition) > MAX_CONDITION_SIZE:
+        raise LimitError(f"a condition is over the limit of {MAX_CONDITION_SIZE:,} characters")
+    text = condition.replace("\\\n", "").strip().removeprefix("#if ")
+    session = _Session(targets, lang, str(parse_version(clang)), flags)
+    answers: dict[str, Doubts | None] = {}
+    for subject in session.subjects:
+        value = session.interpreter(subject)[0].decide(text)
+        if isinstance(value, Undecided) and value.truth is None:
+            answers[subject.name] = value.depends_on
+        else:
+            answers[subject.name] = SURE if value.truth else None
+    return _outcome(answers)
+
+
+def _default_language(path: str) -> str:
+    by_suffix = "c++" if path.endswith(".h") else suffix_language(path)
+    return by_suffix if by_suffix in ("c", "cl", "clcpp", "assembler-with-cpp") else "hip"
+
+
+class _Session:
+    def __init__(
+        self, targets: TargetList | None, lang: str, clang: ClangArgument, flags: Words
+    ) -> None:
+        words = flag_words(flags)
+        args = Args(parse_arguments(words))
+        self.subjects = list(
+            subjects(targets, args.value("-x", lang).strip().lower(), clang, words)
+        )
+        newest_first = sorted(
+            self.subjects, key=lambda subject: -parse_version(subject.version).release
+        )
+        names = dict.fromkeys(subject.name for subject in newest_first)
+        self.names = tuple(sorted(names, key=lambda name: name == HOST))
+        self.sources = Sources(args)
+        self.given_names = {
+            name for subject in self.subjects for name in subject.compile.named_macros
+        }
+        self._forced = [arg.value for arg in (*args.all("-imacros"), *args.all("-include"))]
+        self._shared = Shared(self.sources)
+
+    def interpreter(self, subject: Subject) -> tuple[Interpreter, Environment]:
+        lang, target = subject.compile.lang_options, subject.compile.target_info
+        computed = computed_macros(target.release, lang.standard.cplusplus)
+        environment = Environment(
+            subject.compile.defines, computed, (self.sources.defined_names, self.given_names)
+        )
+        return Interpreter(
+            environment, dialect_of(lang, target.release), target, self._shared
+        ), environment
+
+    def trace(self, paths: Sequence[str]) -> findings.Traces:
+        """A name that a file read later defines was doubted wrongly, so the runs are redone."""
+        files = [named_file(path) for path in paths]
+        while True:
+            traces: dict[tuple[str, str], list[Trace]] = {}
+            doubted: set[str] = set()
+            for subject in self.subjects:
+                for file in files:
+                    interpreter, environment = self.interpreter(subject)
+                    traces.setdefault((subject.version, subject.name), []).append(
+                        interpreter.run(file, self._forced)
+                    )
+                    doubted |= environment.doubted
+                if not doubted.isdisjoint(self.sources.defined_names):
+                    break
+            else:
+                return traces
+
+
+def _branches(
+    arms: Iterable[Directive], traces: findings.Traces, names: Sequence[str]
+) -> dict[findings.Place, Branch]:
+    """A branch is taken if any reading of its file takes it."""
+    answers: dict[findings.Place, dict[tuple[str, str], Doubts]] = {}
+    for run, of_files in traces.items():
+        for trace in of_files:
+            for arm, doubts in trace.taken.items():
+                of_arm = answers.setdefault((arm.file, arm.line), {})
+                earlier = of_arm.get(run, doubts)
+                of_arm[run] = earlier and doubts and earlier | doubts
+    versions = dict.fromkeys(version for version, _ in traces)
+    newest = {name: (version, name) for version, name in traces}
+    branches = {}
+    for arm in arms:
+        of_arm = answers.get((arm.file, arm.line), {})
+        by_release = {
+            version: _outcome(
+                {name: of_arm.get((version, name)) for name in names if (version, name) in traces}
+            )
+            for version in versions
+        }
+        overall = (
+            _outcome({name: of_arm.get(newest[name]) for name in names})
+            if len(versions) > 1
+            else next(iter(by_release.values()))
+        )
+        fields = (overall.taken, overall.not_taken, overall.unknown, overall.depends_on)
+        branches[arm.file, arm.line] = Branch(
+            *fields, arm.file, arm.line, str(arm), MappingProxyType(by_release)
+        )
+    return branches
+
+
+def _outcome(answers: Mapping[str, Doubts | None]) -> Outcome:
+    """None stands for "not taken"."""
+    return Outcome(
+        tuple(name for name, doubts in answers.items() if doubts == SURE),
+        tuple(name for name, doubts in answers.items() if doubts is None),
+        tuple(name for name, doubts in answers.items() if doubts),
+        tuple(sorted(SURE.union(*filter(None, answers.values())))),
+    )

@@ -1,0 +1,98 @@
+"""The macros in force at one point, some of which may be unknown."""
+
+from collections.abc import Iterable, Mapping
+
+from gpudefs.guards.vocabulary import is_compilers_own
+from gpudefs.macro_set import Defines
+from gpudefs.preprocessor.expansion import Builtin, Meaning, Unknown
+
+Changes = dict[str, Meaning]
+
+
+class Environment:
+    """`settled` are the names that no missing include is taken to define."""
+
+    def __init__(
+        self, predefined: Defines, computed: Mapping[str, Builtin], settled: tuple[set[str], ...]
+    ) -> None:
+        self._predefined = predefined
+        self._computed = computed
+        self._settled = settled
+        self._written: Changes = {}
+        # For each open trial, the earlier meanings of the names that it has changed.
+        self._trials: list[Changes] = []
+        self.has_missing_include = False
+        self.doubted: set[str] = set()
+
+    def lookup(self, name: str) -> Meaning:
+        meaning = self.stored(name)
+        if meaning is not None or not self.has_missing_include:
+            return meaning
+        if (
+            name.startswith(" ")
+            or any(name in names for names in self._settled)
+            or is_compilers_own(name)
+        ):
+            return None
+        self.doubted.add(name)
+        return Unknown(frozenset((name,)))
+
+    def stored(self, name: str) -> Meaning:
+        if name in self._written:
+            return self._written[name]
+        definition = self._predefined.definition(name)
+        return self._computed.get(name) if definition is None else definition
+
+    def set(self, name: str, meaning: Meaning) -> None:
+        if self._trials and name not in self._trials[-1]:
+            self._trials[-1][name] = self.stored(name)
+        self._written[name] = meaning
+
+    def push(self, name: str) -> None:
+        """`#pragma push_macro`. The stack is kept as macros, so that trials undo it too."""
+        depth = self.stored(f" {name}") or "0"
+        if isinstance(depth, str):
+            self.set(f" {name} {depth}", self.lookup(name))
+            self.set(f" {name}", str(int(depth) + 1))
+
+    def pop(self, name: str) -> None:
+        depth = self.stored(f" {name}")
+        if isinstance(depth, Unknown):
+            self.set(name, depth._replace(is_defined=False))
+        elif isinstance(depth, str):
+            below = int(depth) - 1
+            self.set(name, self.stored(f" {name} {below}"))
+            self.set(f" {name}", str(below) if below else None)
+
+    def begin_trial(self) -> None:
+        """Start a branch that may or may not be taken."""
+        self._trials.append({})
+
+    def end_trial(self) -> Changes:
+        """Undo the branch, and return what it did."""
+        earlier = self._trials.pop()
+        changes = {name: self._written[name] for name in earlier}
+        self._written.update(earlier)
+        return changes
+
+    def merge(self, ways: list[Changes], depends_on: frozenset[str]) -> None:
+        """Exactly one of the ways was taken. A name that they disagree on becomes unknown."""
+        by_name: dict[str, list[Meaning]] = {}
+        for way in ways:
+            for name, meaning in way.items():
+                by_name.setdefault(name, []).append(meaning)
+        for name, meanings in by_name.items():
+            if len(meanings) < len(ways):
+                meanings.append(self.lookup(name))
+            self.set(
+                name, meanings[0] if len(set(meanings)) == 1 else _either(meanings, depends_on)
+            )
+
+
+def _either(meanings: Iterable[Meaning], depends_on: frozenset[str]) -> Unknown:
+    is_defined = True
+    for meaning in meanings:
+        if isinstance(meaning, Unknown):
+            depends_on |= meaning.depends_on
+        is_defined &= meaning.is_defined if isinstance(meaning, Unknown) else meaning is not None
+    return Unknown(depends_on, is_defined)

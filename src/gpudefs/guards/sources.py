@@ -1,0 +1,76 @@
+"""Finding and scanning files, once for all targets."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gpudefs.basic.files import MEBIBYTE, read_text
+from gpudefs.driver.arguments import Args
+from gpudefs.guards.scanner import Lexing, Source, scan
+
+MAX_SOURCE_SIZE = 64 * MEBIBYTE
+_SEARCH_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")
+
+
+class File(NamedTuple):
+    """`next_directory` is where `#include_next` goes on; a system file is left out of reports."""
+
+    path: str
+    identity: str
+    next_directory: int | None = None
+    is_system: bool = False
+
+
+def named_file(path: str, next_directory: int | None = None, is_system: bool = False) -> File:
+    return File(path, os.path.realpath(path), next_directory, is_system)
+
+
+class Sources:
+    def __init__(self, flags: Args) -> None:
+        self._directories = [arg for option in _SEARCH_OPTIONS for arg in flags.all(option)]
+        self._first_for_angles = len(flags.all("-iquote"))
+        self._found: dict[tuple[str, bool, bool, File], File | None] = {}
+        self._scanned: dict[tuple[str, Lexing], Source] = {}
+        self.reported: list[Source] = []
+        self.defined_names: set[str] = set()
+
+    def scan(self, file: File, lexing: Lexing) -> Source:
+        key = (file.identity, lexing)
+        if key not in self._scanned:
+            source = self._scanned[key] = scan(
+                read_text(file.path, MAX_SOURCE_SIZE), file.path, lexing
+            )
+            self.defined_names |= source.defined_names
+            if not file.is_system:
+                self.reported.append(source)
+        return self._scanned[key]
+
+    def find(self, name: str, angled: bool, is_next: bool, includer: File) -> File | None:
+        key = (name, angled, is_next, includer)
+        if key not in self._found:
+            candidates = self._candidates(name, angled, is_next, includer)
+            self._found[key] = next(
+                (named_file(*c) for c in candidates if os.path.isfile(c[0])), None
+            )
+        return self._found[key]
+
+    def _candidates(
+        self, name: str, angled: bool, is_next: bool, includer: File
+    ) -> Sequence[tuple[str, int | None, bool]]:
+        first = self._first_for_angles if angled else 0
+        beside = (
+            []
+            if angled
+            else [(os.path.join(os.path.dirname(includer.path), name), None, includer.is_system)]
+        )
+        if is_next and includer.next_directory is not None:
+            first, beside = includer.next_directory, []
+        listed = (
+            (
+                os.path.join(arg.value, name),
+                index + 1,
+                includer.is_system or arg.name not in ("-iquote", "-I"),
+            )
+            for index, arg in enumerate(self._directories[first:], first)
+        )
+        return [(name, None, includer.is_system)] if os.path.isabs(name) else [*beside, *listed]

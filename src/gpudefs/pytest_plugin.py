@@ -1,0 +1,118 @@
+"""The `gpu_targets` marker, and the `gpu_target` and `gpu_defines` fixtures.
+
+pytest loads this module in every run, so it imports the rest of gpudefs only when a test needs it.
+"""
+
+import sys
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pytest
+
+if TYPE_CHECKING:
+    from gpudefs import Defines, TargetID
+
+_CASE = "_gpudefs_case"
+_OPTIONS = {
+    "gpu_targets": "the GPUs for tests that name none, such as 'gfx90a;gfx1100'",
+    "gpu_clang": "the clang release or range for tests that name none",
+}
+_DEFINES_OPTIONS = ("lang", "triple", "host", "side", "flags", "amd_compat")
+
+
+class _Case(NamedTuple):
+    target: "TargetID"
+    clang: str
+    options: dict[str, Any]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    for name, text in _OPTIONS.items():
+        parser.getgroup("gpudefs").addoption(f"--{name.replace('_', '-')}", help=text)
+        parser.addini(name, text)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "gpu_targets(targets=None, *, clang=None, **options): run the test once for each GPU and "
+        "clang release. The options are those of gpudefs.defines.",
+    )
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("gpu_targets")
+    if _CASE not in metafunc.fixturenames:
+        if marker is None:
+            return
+        metafunc.fixturenames.append(_CASE)
+    from gpudefs.basic.errors import GpudefsError
+
+    try:
+        cases = _cases(metafunc.config, marker)
+    except GpudefsError as error:
+        raise pytest.Collector.CollectError(f"{metafunc.definition.name}: {error}") from None
+    is_range = len({case.clang for case in cases}) > 1
+    ids = [f"{case.target}-clang{case.clang}" if is_range else str(case.target) for case in cases]
+    metafunc.parametrize(_CASE, cases, ids=ids, indirect=True)
+
+
+def _cases(config: pytest.Config, marker: pytest.Mark | None) -> list[_Case]:
+    from gpudefs.arch_lists import targets_by_release
+    from gpudefs.basic.errors import ArchListError, CommandError, did_you_mean
+
+    options = dict(marker.kwargs) if marker else {}
+    targets, clang = (
+        options.pop(name.removeprefix("gpu_"), None)
+        or config.getoption(name)
+        or config.getini(name)
+        or None
+        for name in _OPTIONS
+    )
+    if marker and marker.args:
+        targets = marker.args[0] if len(marker.args) == 1 else marker.args
+    for name in options.keys() - _DEFINES_OPTIONS:
+        hint = did_you_mean(name, (*_DEFINES_OPTIONS, "clang", "targets"))
+        raise CommandError(f"gpu_targets has no option {name!r}{hint}")
+    if targets is None:
+        raise ArchListError(
+            "no GPUs are named; give them in the marker, --gpu-targets or the ini file"
+        )
+    chosen = targets_by_release(targets, clang)
+    return [_Case(target, version, options) for version in chosen for target in chosen[version]]
+
+
+@pytest.fixture
+def _gpudefs_case(request: pytest.FixtureRequest) -> _Case:
+    case: _Case = request.param
+    return case
+
+
+@pytest.fixture
+def gpu_target(_gpudefs_case: _Case) -> "TargetID":
+    """The target that this run of the test is for."""
+    return _gpudefs_case.target
+
+
+@pytest.fixture
+def gpu_clang(_gpudefs_case: _Case) -> str:
+    """The clang version that this run of the test is for."""
+    return _gpudefs_case.clang
+
+
+@pytest.fixture
+def gpu_defines(_gpudefs_case: _Case) -> "Defines":
+    """The macros for this run's target and release."""
+    from gpudefs.api import defines
+
+    return defines(_gpudefs_case.target, clang=_gpudefs_case.clang, **_gpudefs_case.options)
+
+
+def pytest_assertrepr_compare(op: str, left: object, right: object) -> list[str] | None:
+    if op != "==" or "gpudefs.macro_set" not in sys.modules:
+        return None
+    from gpudefs.macro_set import Defines
+
+    if not (isinstance(left, Defines) and isinstance(right, Defines)):
+        return None
+    lines = str(left.diff(right)).splitlines()
+    return [f"{len(lines)} macros differ (- only left, + only right, ~ changed)", *lines]
