@@ -74,6 +74,9 @@ def compare_header(
             links / name, targets=targets, lang="hip", clang=release, flags=[*flags, f"-I{links}"]
         )
 
+        # HIP's headers name clang's own from here, as hipcc arranges.
+        resources = reference(release).run(["-print-resource-dir"]).stdout.strip()
+
         def reached(target: str) -> set[str]:
             side = (
                 ["--cuda-host-only"]
@@ -84,6 +87,7 @@ def compare_header(
                 "--target=x86_64-linux-gnu",
                 "--sysroot=/",
                 "--gcc-toolchain=/usr",
+                f"-isystem{resources}",
                 "-nogpulib",
                 "-nogpuinc",
             ]
@@ -146,7 +150,7 @@ def main() -> int:
         for name, (decided, unknown, wrong) in tallies.items():
             print(
                 *wrong[:20],
-                f"clang {release}, {name}: {decided} decided, {unknown} unknown, {len(wrong)} wrong",
+                f"clang {release}, {name}: {len(wrong)} wrong of {decided}; {unknown} unknown",
                 sep="\n",
             )
             failed |= bool(wrong)

@@ -35,8 +35,9 @@ _PRELUDE = r"""
     2) // another
 """
 _NUMBERS = """0 1 2 7 32 64 63 65 255 010 0x10 0b11 1u 0U 2ul 3LL 5ULL 1'000 9223372036854775807
-    9223372036854775808 18446744073709551615u 'a' '\\n' '\\0' '\\377' '\\x41' L'a' u'a' true false"""
-_NAMES = """ZERO ONE BIG NEGATIVE SUM SELF PING UNDEFINED SPLIT IS_GFX9 LATE() __gfx90a__ __gfx1100__
+    9223372036854775808 18446744073709551615u 'a' '\\n' '\\0' '\\377' '\\x41' L'a' u'a'
+    true false"""
+_NAMES = """ZERO ONE BIG NEGATIVE SUM SELF PING UNDEFINED SPLIT LATE() __gfx90a__ __gfx1100__
     __GFX9__ __GFX10__ __GFX11__ __AMDGCN_WAVEFRONT_SIZE __AMDGCN_CUMODE__ FP_FAST_FMAF
     __HIP_DEVICE_COMPILE__ __clang_major__ __cplusplus __LONG_MAX__ __SIZE_MAX__ __INT_MAX__
     __GCC_DESTRUCTIVE_SIZE __HIP_NO_IMAGE_SUPPORT __LDBL_MANT_DIG__ __FLT_MIN_EXP__"""
@@ -82,7 +83,7 @@ def _expression(random: Random, depth: int, in_argument: bool = False) -> str:
     if depth == 0 or roll < 0.1:
         name = random.choice(_NAMES.split())
         tests = [f"defined({name.removesuffix('()')})", f"defined {name.removesuffix('()')}"]
-        tests += [f"__has_builtin(__builtin_amdgcn_{random.choice(_BUILTINS.split())})"]
+        tests += [f"__has_builtin(__builtin_amdgcn_{random.choice(_BUILTINS.split())})", "IS_GFX9"]
         plain = [random.choice(_NUMBERS.split()), random.choice(_PASTES), *[name] * 2]
         return random.choice(plain if in_argument else plain + tests)
     if roll < 0.2:

@@ -1,6 +1,7 @@
 """The main entry points: a configuration or a command in, macros out."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -145,8 +146,9 @@ def _job(
 def _read_flags(words: tuple[str, ...], lang: str) -> tuple[tuple[Arg, ...], str, bool]:
     """The flags that count, the language after any -x, and whether OpenMP is on."""
     args = Args(parse_arguments(words))
-    for stray in args.all(INPUT):
-        raise CommandError(f"{quote(stray.value)} is not a flag; give each flag as its own word")
+    for arg in args.all(INPUT, "-W", "-I"):
+        if arg.name == INPUT or re.search(" -[A-Za-z]", arg.value):
+            raise CommandError(f"{quote(arg)} is not a flag; give each flag as its own word")
     return significant(list(args)), args.value("-x", lang).strip().lower(), uses_openmp(args)
 
 

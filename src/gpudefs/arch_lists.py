@@ -20,7 +20,8 @@ _COMMENT = re.compile(r"#[^\n]*")
 _SEPARATORS = re.compile(r"""[\s;,\\"'\[\]()\u201c\u201d\u2018\u2019\ufeff\u200b]+""")
 _PREFIX = re.compile(
     r"(?:-d)?(?:\w*(?:targets?|arch|archs|architectures))(?::string)?=|--(?:offload|cuda-gpu)-arch="
-    r"|--amdgpu-target=|(?:hip-|hipv4-|openmp-)?(?:amdgcn|amdgpu|spirv64)-amd-amdhsa--?"
+    r"|--amdgpu-target=|(?:hip-|hipv4-|openmp-)?(?:amdgcn|amdgpu|spirv64)-amd-amdhsa--?",
+    re.IGNORECASE,
 )
 # What rocm_agent_enumerator prints for the CPU.
 _CPU_AGENT = "gfx000"
@@ -82,15 +83,15 @@ def offload_arch_flags(targets: TargetList, *, clang: ClangArgument = None) -> l
 
 
 def list_entries(targets: TargetList) -> list[str]:
-    """The distinct entries, in lower case and without what surrounds them."""
+    """The distinct entries as they were typed, without what surrounds them."""
     is_one = isinstance(targets, str | TargetID | GPUKind)
     text = str(targets) if is_one else "\n".join(map(str, targets))
     if len(text) > MAX_LIST_SIZE:
         raise LimitError(f"an arch list is over the limit of {MAX_LIST_SIZE:,} characters")
-    text = " ".join(_COMMENT.sub("", text).lower().split()).removeprefix("export ")
+    text = " ".join(_COMMENT.sub("", text).split()).removeprefix("export ")
     words = _SEPARATORS.split(re.sub(" ?([:=]) ?", r"\1", text))
     bare = (word[prefix.end() :] if (prefix := _PREFIX.match(word)) else word for word in words)
-    entries = [entry for entry in dict.fromkeys(bare) if entry not in ("", _CPU_AGENT)]
+    entries = [entry for entry in dict.fromkeys(bare) if entry.lower() not in ("", _CPU_AGENT)]
     if not entries:
         raise ArchListError("the arch list is empty, so nothing would be built")
     if len(entries) > MAX_DISTINCT_ENTRIES:
@@ -98,9 +99,10 @@ def list_entries(targets: TargetList) -> list[str]:
     return entries
 
 
-def parse_entry(entry: str, release: int, offload: bool) -> TargetID:
+def parse_entry(typed: str, release: int, offload: bool) -> TargetID:
+    entry = typed.lower()
     if not name_index(release).find(entry.partition(":")[0]) and (mistake := _mistake(entry)):
-        raise ArchListError(f"{quote(entry)} {mistake}")
+        raise ArchListError(f"{quote(typed)} {mistake}")
     return parse_offload_arch(entry, release) if offload else parse_target_id(entry, release, None)
 
 

@@ -49,10 +49,14 @@ def gpu_info(target: Target, *, clang: ClangArgument = None) -> GPUInfo:
     )
 
 
-def wavefront_size(target: Target, *, clang: ClangArgument = None, flags: Words = ()) -> int:
+def wavefront_size(
+    target: Target, *, lang: str = "c", clang: ClangArgument = None, flags: Words = ()
+) -> int:
     """The size that a GPU's code is compiled for, under flags such as -mwavefrontsize64."""
     is_spirv = str(target).strip().lower() == "amdgcnspirv"
-    size = None if is_spirv else get_pass(target, clang=clang, flags=flags).wavefront_size
+    size = (
+        None if is_spirv else get_pass(target, lang=lang, clang=clang, flags=flags).wavefront_size
+    )
     if size is None:
         raise QueryError(f"{quote(target)} has no fixed wavefront size")
     return size

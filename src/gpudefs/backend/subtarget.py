@@ -86,7 +86,8 @@ class AMDGPUSubtarget:
         if name.startswith("wavefrontsize") and target.gpu:
             accepts = GPUFeature[f"ACCEPTS_WAVE{name[-2:]}"] in target.gpu.features(LLVM_RELEASE)
             is_own = name.endswith(str(target.wavefront_size))
-            if is_own != on and not (on and accepts):
+            names_a_size = any(self._overrides.get(f"wavefrontsize{size}") for size in (32, 64))
+            if (on and not (is_own or accepts)) or (is_own and not names_a_size):
                 sign = "+" if on else "-"
                 raise FeatureError(
                     f"{sign}{name} leaves {target.gpu} no wavefront size that it has"

@@ -65,6 +65,9 @@ def parse_version(clang: ClangArgument) -> ClangVersion:
 
     try:
         version = Version(text.removesuffix("git"))
+        # packaging would read "19-22", which is meant as a range, as a post-release of 19.
+        if version.post is not None and len(version.release) == 1:
+            raise ValueError(text)
     except ValueError:
         raise ReleaseError(
             f"{quote(clang)} is not a clang version; write one such as '{NEWEST}' "

@@ -1,6 +1,7 @@
 """`gpudefs guards`."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import asdict
@@ -15,6 +16,7 @@ EXAMPLES = """\
   gpudefs guards config.hpp --targets 'gfx90a;gfx1100' --clang '>=19' -- -Iinclude
   gpudefs guards --condition 'defined(__GFX11__) && !defined(__gfx1103__)'"""
 _SHOWN_CAUSES = 5
+_LISTED_UNDECIDED = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -70,17 +72,29 @@ def _outcome_lines(outcome: Outcome, among: Sequence[str], yes: str, no: str = "
     if no and outcome.not_taken:
         yield f"{no + ':':9}{fold(outcome.not_taken, among)}"
     if outcome.unknown:
-        more = len(outcome.depends_on) - _SHOWN_CAUSES
-        causes = ", ".join(outcome.depends_on[:_SHOWN_CAUSES]) + f" and {more} more" * (more > 0)
-        yield f"unknown: {fold(outcome.unknown, among)} (depends on {causes})"
+        yield f"unknown: {fold(outcome.unknown, among)} (depends on {_causes(outcome.depends_on)})"
+
+
+def _causes(names: Sequence[str]) -> str:
+    more = len(names) - _SHOWN_CAUSES
+    return ", ".join(names[:_SHOWN_CAUSES]) + f" and {more} more" * (more > 0)
 
 
 def _report_lines(report: Report) -> Iterator[str]:
-    shown = [branch for branch in report.branches if branch.depends_on_target]
-    for branch in shown:
-        yield f"{branch.file}:{branch.line}: {branch.directive}"
-        yield from (f"    {line}" for line in _outcome_lines(branch, report.targets, "taken"))
-    yield f"{len(shown)} of {len(report.branches)} branches depend on the target, or may"
+    varying = sum(branch.depends_on_target for branch in report.branches)
+    undecided = [b for b in report.branches if b.unknown and not b.depends_on_target]
+    lists_undecided = len(undecided) <= _LISTED_UNDECIDED
+    for branch in report.branches:
+        if branch.depends_on_target or (branch.unknown and lists_undecided):
+            yield f"{branch.file}:{branch.line}: {branch.directive}"
+            yield from (f"    {line}" for line in _outcome_lines(branch, report.targets, "taken"))
+    yield f"{varying} of {len(report.branches)} branches depend on the target"
+    if not lists_undecided:
+        causes = Counter(name for branch in undecided for name in branch.depends_on)
+        yield (
+            f"{len(undecided)} more are unknown for every target; -I, -D or -U may settle "
+            + _causes([name for name, _ in causes.most_common()])
+        )
     if report.findings:
         yield ""
         yield from map(str, report.findings)

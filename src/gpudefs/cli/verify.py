@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
         listed = (*name_index(version.release).names, *compiler.valid_cpus("amdgcn-amd-amdhsa"))
         names = list(dict.fromkeys(listed))
     else:
-        names = list_entries(options.targets)
+        names = [entry.lower() for entry in list_entries(options.targets)]
     commands = [
         [*words, *options.flags]
         for name in names

@@ -9,6 +9,8 @@ from gpudefs.formats.compilers import cannot_carry, directive, lines
 
 # `target_only` leaves these out, so their absence says something only in a whole set.
 _MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF")
+# Doxygen reads these pairs as one, so their second half cannot escape a quote.
+_DOXYGEN_PIECE = re.compile(r'[\\@][\\@]|\\"|.')
 
 
 def doxygen(macros: Sequence[Macro]) -> str:
@@ -19,9 +21,11 @@ def doxygen(macros: Sequence[Macro]) -> str:
 def _doxygen_item(macro: Macro) -> str:
     if re.search(r"\$\(", macro.body):
         raise cannot_carry("doxygen", macro, "'$(', which Doxygen reads as a variable")
-    if macro.body.endswith("\\"):
-        raise cannot_carry("doxygen", macro, "a backslash at the end")
-    return f"{macro.head}={macro.body}".replace('"', '\\"')
+    text = f"{macro.head}={macro.body}".replace('"', '\\"')
+    *inside, closing = _DOXYGEN_PIECE.findall(text + '"')
+    if '"' in inside or closing != '"':
+        raise cannot_carry("doxygen", macro, "a backslash or '@' before a quote or at the end")
+    return text
 
 
 def unifdef(macros: Sequence[Macro]) -> str:

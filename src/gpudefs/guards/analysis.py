@@ -4,21 +4,16 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
-from gpudefs.api import Words, flag_words
+from gpudefs.api import Words
 from gpudefs.arch_lists import TargetList
 from gpudefs.basic.errors import FileError, LimitError
 from gpudefs.basic.releases import ClangArgument, parse_version
-from gpudefs.driver.arguments import Args, parse_arguments
 from gpudefs.driver.invocation import suffix_language
-from gpudefs.frontend.command_line import dialect_of
 from gpudefs.guards import findings
-from gpudefs.guards.environment import Environment
-from gpudefs.guards.interpreter import SURE, Doubts, Interpreter, Shared, Trace
-from gpudefs.guards.report import HOST, Branch, Finding, Outcome, Report
+from gpudefs.guards.interpreter import SURE, Doubts
+from gpudefs.guards.report import Branch, Finding, Outcome, Report
 from gpudefs.guards.scanner import Directive
-from gpudefs.guards.sources import Sources, named_file
-from gpudefs.guards.subjects import Subject, subjects
-from gpudefs.guards.vocabulary import computed_macros
+from gpudefs.guards.session import Session, Traces
 from gpudefs.preprocessor.arithmetic import Undecided
 
 Path = str | os.PathLike[str]
@@ -44,7 +39,7 @@ def analyze(
     ]
     if not paths:
         raise FileError("there is no file to read")
-    session = _Session(targets, lang or _default_language(paths[0]), clang, flags)
+    session = Session(targets, lang or _default_language(paths[0]), clang, flags)
     traces = session.trace(paths)
     chains = [chain for source in session.sources.reported for chain in source.chains]
     branches = _branches((arm for chain in chains for arm in chain), traces, session.names)
@@ -80,10 +75,10 @@ def evaluate_condition(
     if len(condition) > MAX_CONDITION_SIZE:
         raise LimitError(f"a condition is over the limit of {MAX_CONDITION_SIZE:,} characters")
     text = condition.replace("\\\n", "").strip().removeprefix("#if ")
-    session = _Session(targets, lang, str(parse_version(clang)), flags)
+    session = Session(targets, lang, str(parse_version(clang)), flags)
     answers: dict[str, Doubts | None] = {}
     for subject in session.subjects:
-        value = session.interpreter(subject)[0].decide(text)
+        value = session.interpreter(subject).decide(text)
         if isinstance(value, Undecided) and value.truth is None:
             answers[subject.name] = value.depends_on
         else:
@@ -96,58 +91,8 @@ def _default_language(path: str) -> str:
     return by_suffix if by_suffix in ("c", "cl", "clcpp", "assembler-with-cpp") else "hip"
 
 
-class _Session:
-    def __init__(
-        self, targets: TargetList | None, lang: str, clang: ClangArgument, flags: Words
-    ) -> None:
-        words = flag_words(flags)
-        args = Args(parse_arguments(words))
-        self.subjects = list(
-            subjects(targets, args.value("-x", lang).strip().lower(), clang, words)
-        )
-        newest_first = sorted(
-            self.subjects, key=lambda subject: -parse_version(subject.version).release
-        )
-        names = dict.fromkeys(subject.name for subject in newest_first)
-        self.names = tuple(sorted(names, key=lambda name: name == HOST))
-        self.sources = Sources(args)
-        self.given_names = {
-            name for subject in self.subjects for name in subject.compile.named_macros
-        }
-        self._forced = [arg.value for arg in (*args.all("-imacros"), *args.all("-include"))]
-        self._shared = Shared(self.sources)
-
-    def interpreter(self, subject: Subject) -> tuple[Interpreter, Environment]:
-        lang, target = subject.compile.lang_options, subject.compile.target_info
-        computed = computed_macros(target.release, lang.standard.cplusplus)
-        environment = Environment(
-            subject.compile.defines, computed, (self.sources.defined_names, self.given_names)
-        )
-        return Interpreter(
-            environment, dialect_of(lang, target.release), target, self._shared
-        ), environment
-
-    def trace(self, paths: Sequence[str]) -> findings.Traces:
-        """A name that a file read later defines was doubted wrongly, so the runs are redone."""
-        files = [named_file(path) for path in paths]
-        while True:
-            traces: dict[tuple[str, str], list[Trace]] = {}
-            doubted: set[str] = set()
-            for subject in self.subjects:
-                for file in files:
-                    interpreter, environment = self.interpreter(subject)
-                    traces.setdefault((subject.version, subject.name), []).append(
-                        interpreter.run(file, self._forced)
-                    )
-                    doubted |= environment.doubted
-                if not doubted.isdisjoint(self.sources.defined_names):
-                    break
-            else:
-                return traces
-
-
 def _branches(
-    arms: Iterable[Directive], traces: findings.Traces, names: Sequence[str]
+    arms: Iterable[Directive], traces: Traces, names: Sequence[str]
 ) -> dict[findings.Place, Branch]:
     """A branch is taken if any reading of its file takes it."""
     answers: dict[findings.Place, dict[tuple[str, str], Doubts]] = {}

@@ -1,28 +1,25 @@
 """The macros in force at one point, some of which may be unknown."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
+from gpudefs.guards.subjects import Subject
 from gpudefs.guards.vocabulary import is_compilers_own
-from gpudefs.macro_set import Defines
-from gpudefs.preprocessor.expansion import Builtin, Meaning, Unknown
+from gpudefs.preprocessor.expansion import Meaning, Unknown
 
 Changes = dict[str, Meaning]
 
 
 class Environment:
-    """`settled` are the names that no missing include is taken to define."""
+    """No missing include is taken to define a `settled` name. Others are added to `doubted`."""
 
-    def __init__(
-        self, predefined: Defines, computed: Mapping[str, Builtin], settled: tuple[set[str], ...]
-    ) -> None:
-        self._predefined = predefined
-        self._computed = computed
+    def __init__(self, subject: Subject, settled: tuple[set[str], ...], doubted: set[str]) -> None:
+        self._subject = subject
         self._settled = settled
+        self._doubted = doubted
         self._written: Changes = {}
         # For each open trial, the earlier meanings of the names that it has changed.
         self._trials: list[Changes] = []
         self.has_missing_include = False
-        self.doubted: set[str] = set()
 
     def lookup(self, name: str) -> Meaning:
         meaning = self.stored(name)
@@ -34,14 +31,11 @@ class Environment:
             or is_compilers_own(name)
         ):
             return None
-        self.doubted.add(name)
+        self._doubted.add(name)
         return Unknown(frozenset((name,)))
 
     def stored(self, name: str) -> Meaning:
-        if name in self._written:
-            return self._written[name]
-        definition = self._predefined.definition(name)
-        return self._computed.get(name) if definition is None else definition
+        return self._written[name] if name in self._written else self._subject.macro(name)
 
     def set(self, name: str, meaning: Meaning) -> None:
         if self._trials and name not in self._trials[-1]:

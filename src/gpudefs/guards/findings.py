@@ -9,13 +9,11 @@ from gpudefs.basic.gpus import GPU
 from gpudefs.basic.releases import describe, parse_version
 from gpudefs.guards import vocabulary
 from gpudefs.guards.folding import fold
-from gpudefs.guards.interpreter import Trace
 from gpudefs.guards.report import Branch, Finding
 from gpudefs.guards.scanner import FAILED_ASSERT, Chain, Directive
+from gpudefs.guards.session import Traces
 from gpudefs.preprocessor.tokens import IDENTIFIER
 
-# (clang version, target): a trace for each file that was named
-Traces = Mapping[tuple[str, str], Sequence[Trace]]
 Place = tuple[str, int]
 
 _GPU_OF = {gpu.macro: gpu for gpu in GPU if gpu.arch == "amdgcn" and not gpu.is_generic}
@@ -85,7 +83,8 @@ def changes(branch: Branch, targets: Sequence[str]) -> Iterator[Finding]:
             turn = "taken" if first_taken > first_skipped else "not taken"
             groups[f"{turn} from clang {max(first_taken, first_skipped)}"].append(name)
     for turn, changed in groups.items():
-        message = f"this branch changes for {fold(changed, targets)}: it is {turn}"
+        comparable = [name for name in targets if len(taking[name] + skipping[name]) > 1]
+        message = f"this branch changes for {fold(changed, comparable)}: it is {turn}"
         yield Finding(branch.file, branch.line, "changes", message, tuple(changed))
 
 

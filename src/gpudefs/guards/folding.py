@@ -6,6 +6,7 @@ from gpudefs.basic.gpus import GPU
 from gpudefs.guards.report import HOST
 
 _FAMILY = {gpu.value: gpu.family for gpu in GPU}
+_AGE = {name: position for position, name in enumerate(_FAMILY)}
 _SMALLEST_FOLD = 3
 
 
@@ -17,7 +18,7 @@ def fold(targets: Collection[str], among: Sequence[str]) -> str:
     if len(gpus) >= _SMALLEST_FOLD and all(name in targets for name in gpus):
         return "all GPUs" + f", {HOST}" * (HOST in targets)
     families: dict[str, list[str]] = {}
-    for name in among:
+    for name in sorted(among, key=lambda name: _AGE.get(name.partition(":")[0], len(_AGE))):
         families.setdefault(_FAMILY.get(name.partition(":")[0], name), []).append(name)
     parts = []
     for family, members in families.items():

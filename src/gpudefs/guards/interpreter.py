@@ -9,12 +9,12 @@ from gpudefs.basic.macro import Definition
 from gpudefs.guards.environment import Changes, Environment
 from gpudefs.guards.scanner import FAILED_ASSERT, Chain, Directive, Lexing
 from gpudefs.guards.sources import File, Sources, named_file
+from gpudefs.guards.subjects import Subject
 from gpudefs.preprocessor.arithmetic import Number, Undecided, Value
 from gpudefs.preprocessor.conditions import evaluate
 from gpudefs.preprocessor.definitions import macro_name, parse_definition
 from gpudefs.preprocessor.expansion import Expander, Meaning, Unknown, stand_in
 from gpudefs.preprocessor.tokens import Dialect, Token, spell, tokenize
-from gpudefs.targets import TargetInfo
 
 MAX_INCLUDE_DEPTH = 200
 MAX_INCLUDES = 100_000
@@ -54,15 +54,13 @@ class Trace(NamedTuple):
 
 
 class Interpreter:
-    def __init__(
-        self, environment: Environment, dialect: Dialect, target: TargetInfo, shared: Shared
-    ) -> None:
+    def __init__(self, subject: Subject, environment: Environment, shared: Shared) -> None:
+        self._subject = subject
         self._macros = environment
-        self._dialect = dialect
+        self._dialect = dialect = subject.dialect
         self._lexing = Lexing(
             dialect.line_comments, dialect.raw_strings, dialect.digit_separators, dialect.elifdef
         )
-        self._target = target
         self._shared = shared
         self._files: list[File] = []
         self._at = Directive("", 0, "", "")
@@ -97,7 +95,7 @@ class Interpreter:
         self._is_repeatable = False
         answer: int | None = None
         if name == "__has_builtin":
-            answer = self._target.has_builtin(spell(operand))
+            answer = self._subject.has_builtin(spell(operand))
         elif name in ("__has_include", "__has_include_next"):
             found = self._find(spell(operand), name.endswith("next"))
             answer = 1 if found else None
@@ -220,7 +218,7 @@ class Interpreter:
             self._has_line_directive = True
         elif word not in _IGNORED and not self._dialect.assembly:
             raise SourceError(
-                f"{quote('#' + word)} is not a directive in clang {self._target.release}"
+                f"{quote('#' + word)} is not a directive in clang {self._subject.release}"
             )
         return None
 

@@ -29,10 +29,13 @@ class Branch(Outcome):
 
     @property
     def depends_on_target(self) -> bool:
+        """Whether the answers differ between targets or between releases."""
         outcomes = self.by_release.values()
-        return (any(o.taken for o in outcomes) and any(o.not_taken for o in outcomes)) or any(
-            o.unknown for o in outcomes
+        given = (
+            any(getattr(o, answer) for o in outcomes)
+            for answer in ("taken", "not_taken", "unknown")
         )
+        return sum(given) > 1
 
 
 @frozen

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gpudefs.basic.errors import FileError, quote
 from gpudefs.basic.files import MEBIBYTE, read_text
 from gpudefs.driver.arguments import Args
 from gpudefs.guards.scanner import Lexing, Source, scan
@@ -22,7 +23,11 @@ class File(NamedTuple):
 
 
 def named_file(path: str, next_directory: int | None = None, is_system: bool = False) -> File:
-    return File(path, os.path.realpath(path), next_directory, is_system)
+    if "\0" in path:
+        raise FileError(f"{quote(path)} is not a file name")
+    identity, tidy = os.path.realpath(path), os.path.normpath(path)
+    shown = tidy if "/../" in path and os.path.realpath(tidy) == identity else path
+    return File(shown, identity, next_directory, is_system)
 
 
 class Sources:

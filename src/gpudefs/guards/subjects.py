@@ -1,22 +1,61 @@
 """The passes that an analysis is made for."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 from gpudefs.api import get_pass
 from gpudefs.arch_lists import TargetList, targets_by_release
 from gpudefs.basic.errors import FeatureError
 from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.basic.gpus import list_gpus
-from gpudefs.basic.releases import ClangArgument, parse_versions
+from gpudefs.basic.releases import ClangArgument, parse_version, parse_versions
+from gpudefs.frontend.command_line import dialect_of
 from gpudefs.guards.report import HOST
+from gpudefs.guards.vocabulary import computed_macros
 from gpudefs.passes import Pass
+from gpudefs.preprocessor.expansion import Meaning
+from gpudefs.targets import TargetInfo
 
 
-class Subject(NamedTuple):
-    version: str
-    name: str
-    compile: Pass
+class Subject:
+    """One pass, as the compiler that a preprocessor asks. It remembers what it was asked."""
+
+    def __init__(self, version: str, name: str, compile: Pass) -> None:
+        self.version = version
+        self.name = name
+        self.release = parse_version(version).release
+        self.is_device = compile.lang_options.is_device
+        self.named_macros = compile.named_macros
+        self.dialect = dialect_of(compile.lang_options, self.release)
+        self._compile = compile
+        self._computed = computed_macros(self.release, self.dialect.cplusplus)
+        self._macros_asked: dict[str, Meaning] = {}
+        self._builtins_asked: dict[str, bool | None] = {}
+
+    def macro(self, name: str) -> Meaning:
+        meaning = self._macros_asked[name] = self._macro(name)
+        return meaning
+
+    def has_builtin(self, name: str) -> bool | None:
+        if name not in self._builtins_asked:
+            self._builtins_asked[name] = self._target.has_builtin(name)
+        return self._builtins_asked[name]
+
+    def answers_like(self, other: "Subject") -> bool:
+        """If so, whatever `other` has read goes the same way for this pass."""
+        return (
+            self.dialect == other.dialect
+            and all(self._macro(name) == meaning for name, meaning in other._macros_asked.items())
+            and all(self.has_builtin(name) == has for name, has in other._builtins_asked.items())
+        )
+
+    def _macro(self, name: str) -> Meaning:
+        definition = self._compile.defines.definition(name)
+        return self._computed.get(name) if definition is None else definition
+
+    @cached_property
+    def _target(self) -> TargetInfo:
+        return self._compile.target_info
 
 
 def subjects(
@@ -42,7 +81,7 @@ def subjects(
                 if targets is not None or (name == names[-1] and not usable):
                     raise
         yield from usable
-        if usable and usable[0].compile.lang_options.is_device:
+        if usable and usable[0].is_device:
             host = get_pass(usable[0].name, lang=lang, clang=version, side="host", flags=flags)
             yield Subject(version, HOST, host)
 

@@ -69,6 +69,8 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo, arch="amdgcn"):
 
     @property
     def has_hip_image_support(self) -> bool:
+        if self.gpu is None:
+            return self.release not in changes.HIP_NO_IMAGE_MACROS
         return GPUFeature.NO_IMAGES not in self._bits
 
     @property

@@ -1,0 +1,50 @@
+"""Whole macro sets, against the real compilers' answers that `tools.record` keeps."""
+
+from collections import defaultdict
+
+import pytest
+
+import gpudefs
+from gpudefs.verify.comparison import comparable, judge
+from gpudefs.verify.configurations import direct_command, hip_command
+from tools import record
+
+
+@pytest.fixture(scope="module")
+def recordings():
+    by_release = defaultdict(dict)
+    for release, args, seen in record.load():
+        by_release[release][tuple(args)] = seen
+    return by_release
+
+
+@pytest.mark.parametrize("release", gpudefs.RELEASES)
+def test_commands(recordings, release):
+    results = [
+        judge(seen, "clang", str(release), args) for args, seen in recordings[release].items()
+    ]
+    assert len(results) > 500
+    assert [str(result) for result in results if not result.verdict.agrees] == []
+
+
+@pytest.mark.parametrize("release", gpudefs.RELEASES)
+def test_defines_for_every_gpu(recordings, release):
+    for gpu in gpudefs.list_gpus(clang=release):
+        triple = "r600" if gpu.arch == "r600" else "amdgcn-amd-amdhsa"
+        for lang in ("c", "cl"):
+            (expected,) = recordings[release][tuple(direct_command(gpu.value, lang, triple))].passes
+            assert comparable(gpudefs.defines(gpu, lang=lang, clang=release)) == gpudefs.Defines(
+                expected
+            )
+        hip = recordings[release][tuple(hip_command(gpu.value))]
+        for side, expected in zip(("device", "host"), hip.passes, strict=False):
+            actual = gpudefs.defines(gpu, lang="hip", clang=release, side=side)
+            assert comparable(actual) == gpudefs.Defines(expected)
+
+
+def test_a_changed_macro_is_noticed(recordings):
+    args = hip_command("gfx906")
+    seen = recordings[22][tuple(args)]
+    device, host = seen.passes
+    tampered = seen._replace(passes=({**device, "__GFX9__": "2"}, host))
+    assert judge(tampered, "clang", "22", args).details == ("gfx906: ~ __GFX9__ 1 -> 2",)
