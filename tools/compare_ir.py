@@ -61,12 +61,13 @@ def with_flags() -> Iterator[Case]:
 
 
 def _denormal_mode(ir: str, features: Sequence[str]) -> str:
-    if "-fp32-denormals" in features:
-        return "preserve-sign"
+    for feature in features:
+        if feature[1:] == "fp32-denormals":
+            return "ieee" if feature[0] == "+" else "preserve-sign"
     spellings = (
         r'"denormal-fp-math-f32"="(.*?)"',
         r"denormal_fpenv\([^)]*float: ([\w|]+)",
-        r'"denormal-fp-math"="(.*?,.*?)"',
+        r'"denormal-fp-math"="(.*?)"',
         r"denormal_fpenv\(([\w|]+)",
     )
     text = next((match[1] for pattern in spellings if (match := re.search(pattern, ir))), "ieee")

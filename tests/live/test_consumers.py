@@ -131,7 +131,7 @@ def test_cppcheck(tool, write, macros):
     for options in (plain, by_header):
         report = tool("cppcheck", "--quiet", *options, "branches.c")
         assert ("'b[2]'" in report, "'a[1]'" in report) == (True, False)
-    printed = re.findall(r'puts \( (".*") \)', tool("cppcheck", "-E", *by_header, "main.c"))
+    printed = re.findall(r'puts \( +(".*") \)', tool("cppcheck", "-E", *by_header, "main.c"))
     assert list(map(json.loads, printed)) == list(STRINGS.values())
 
 

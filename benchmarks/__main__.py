@@ -1,0 +1,43 @@
+"""Measure everything side by side, print the table for docs/figures.md, and draw its plot."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import lookup, macros, scaling
+from tools.compilers import missing
+
+PLOT = Path(__file__).parents[1] / "docs/lookup.png"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path, default=PLOT, help="default: docs/lookup.png")
+    parser.add_argument("--configurations", type=int, default=1_000_000, help="for peak memory")
+    options = parser.parse_args()
+    if missing() or not scaling.HEADER.exists():
+        parser.error("this needs `python -m tools.compilers` and Debian's librocprim-dev")
+
+    def show(*cells: str) -> None:
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+    show("Work", "gpudefs", "Beside", "Its figure", "Ratio", "Goal")
+    show(*["---"] * 6)
+    with tempfile.TemporaryDirectory() as scratch:
+        for rows in (
+            macros.in_a_warm_process(),
+            macros.in_a_new_process(),
+            macros.memory(options.configurations),
+            scaling.guards(Path(scratch)),
+            scaling.databases(Path(scratch), 50_000),
+        ):
+            for row in rows:
+                show(*row.cells())
+    timings = lookup.measure()
+    for row in lookup.rows(timings):
+        show(*row.cells())
+    lookup.plot(timings, options.plot)
+
+
+if __name__ == "__main__":
+    main()
