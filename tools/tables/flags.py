@@ -60,7 +60,7 @@ def _known(release: int, command: list[str], names: set[str]) -> list[str]:
 
 
 def _measure(release: int) -> Iterator[tuple]:
-    names = {*spellings.MODELLED, *spellings.ALIASES, *X86_FLAGS}
+    names = {*spellings.MODELLED, *spellings.ALIASES, *spellings.NAMED_LEVELS, *X86_FLAGS}
     known = _known(release, ["-###"], names)
     yield from (("known", name) for name in known)
 

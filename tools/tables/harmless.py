@@ -11,12 +11,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gpudefs._tables.flags import KNOWN
+from gpudefs.basic.releases import span
 from gpudefs.driver import spellings
 from gpudefs.driver.arguments import parse_arguments
 from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, XARCH
 from tools.compilers import reference
 from tools.tables.common import across_releases, grouped, listed_flags, nested, table
-from tools.tables.modes import DIRECT, SIDES, DriverSieve, Words, kinds
+from tools.tables.modes import SIDES, DriverSieve, Words, kinds
 
 _ANY_VALUE = """--rocm-path= --hip-path= --rocm-device-lib-path= --hip-device-lib-path=
     --hip-device-lib= --gcc-toolchain= -fdebug-prefix-map= -ffile-prefix-map= -fmacro-prefix-map=
@@ -37,32 +38,62 @@ _SAMPLES = {ANY_VALUE: "a=b", ANY_NUMBER: "37"}
 # These print something in place of compiling, or crash the compiler on purpose.
 _NOT_TRIED = ("-print", "--print", "-dump", "-ccc", "--help", "-help", "-gen-reproducer", "-###")
 
+# Each changes macros only together with another flag that is harmless alone.
+_ACT_IN_PAIRS = ("-fgnu-runtime", "-fmodules", "-fmodules-driver", "-fsycl-device-only")
+
 _ON = """-O2 -g -ffast-math -fexceptions -fstack-protector-strong -pthread -fopenmp -fms-extensions
     -fshort-wchar -funsigned-char -mcumode -mwavefrontsize64 -fblocks -fsized-deallocation
-    -faligned-allocation -fgpu-rdc -fcuda-approx-transcendentals"""
+    -faligned-allocation -fgpu-rdc -fcuda-approx-transcendentals -munsafe-fp-atomics
+    -fgpu-default-stream=per-thread -fopenmp-version=45 -fgnuc-version=9"""
 _OFF = """-Os -fno-inline -fno-exceptions -fno-rtti -fno-asynchronous-unwind-tables -fmath-errno
-    -fno-threadsafe-statics -fno-pic"""
-_DIRECT_CONTEXTS = (
+    -fno-threadsafe-statics -fno-pic -Wno-deprecated"""
+_DIRECT = (
     "-xc++ -std=c++2a",
     "-xc",
     f"-xc++ -fPIC {_ON}",
     f"-xc++ -std=gnu++98 -fms-compatibility {_OFF}",
     "-xcl -cl-std=CL2.0 -cl-fast-relaxed-math",
-    f"-xc -std=c2x {_OFF}",
-    "-xcl -cl-std=CL1.2",
-    "-xcl -cl-std=CLC++",
-    "-xc -std=c89 -fexceptions -ffreestanding",
-    "-xassembler-with-cpp",
 )
-_OFFLOAD_CONTEXTS = ("", f"-std=c++2a {_ON}", f"-std=gnu++14 {_OFF}", *SIDES.values())
-_X86_CONTEXT = "-march=icelake-server -fcf-protection -fsanitize=address -ffp-model=strict"
-_MORE_CONTEXTS = {"linux": [_X86_CONTEXT], "windows": [_X86_CONTEXT], "openmp": ["-xc"]}
+_OFFLOAD = ("", f"-std=c++2a {_ON}", f"-std=gnu++14 {_OFF}", *SIDES.values())
+_X86 = "-march=icelake-server -fcf-protection -fsanitize=address -ffp-model=strict"
+# A flag that the release does not know is left out of its context.
+_CONTEXTS = {
+    "amdgcn": (
+        *_DIRECT,
+        f"-xc -std=c2x {_OFF}",
+        "-xc -std=c89 -fexceptions -ffreestanding -fms-compatibility",
+        "-xc -std=iso9899:199409 -g -fno-asynchronous-unwind-tables -fcf-protection",
+        "-xc --target=amdgcn-mesa-mesa3d -funwind-tables",
+        "-xcl -cl-std=CL1.2",
+        "-xcl -cl-std=CL3.0",
+        "-xcl -cl-std=CLC++",
+        "-xcl -fsanitize=address",
+        "-xassembler-with-cpp",
+    ),
+    **dict.fromkeys(("bare", "r600", "spirv64"), (*_DIRECT, "-xassembler-with-cpp")),
+    "linux": (
+        *_OFFLOAD,
+        f"{_X86} -fPIC -fno-exceptions",
+        "--cuda-gpu-arch=gfx900:xnack+ -fsanitize=address --cuda-device-only",
+        "--cuda-gpu-arch=gfx900 --cuda-gpu-arch=gfx803 --cuda-gpu-arch=gfx906 --cuda-device-only",
+        "--no-cuda-gpu-arch=gfx1010 -cl-std=CL2.0 -cl-no-stdinc",
+    ),
+    "windows": (*_OFFLOAD, _X86),
+    "aarch64": _OFFLOAD,
+    "openmp": (*_OFFLOAD, "-xc -fsanitize=address"),
+    XARCH: (),
+}
 _TRIED_MOST = ("amdgcn", "linux")
 _SMALL_GROUP, _LARGE_GROUP = 24, 160
 
 
 def _words(flag: str) -> Words:
     return (flag[:-1] + _SAMPLES[flag[-1]] if flag[-1] in _SAMPLES else flag,)
+
+
+def _known_words(context: str, release: int) -> list[str]:
+    args = parse_arguments(context.split())
+    return [str(arg) for arg in args if release in span(KNOWN[arg.spelling])]
 
 
 def _candidates(release: int) -> list[str]:
@@ -75,7 +106,11 @@ def _candidates(release: int) -> list[str]:
             flags.update(flag + value for value in values if not value.startswith("-"))
     flags.update(name + ANY_VALUE for name in _ANY_VALUE.split())
     flags.update(name + ANY_NUMBER for name in _ANY_NUMBER.split())
-    return sorted({flag for flag in flags if _is_open(flag)}.union(_UNLISTED.split()))
+    return sorted(
+        {flag for flag in flags if _is_open(flag) and flag not in _ACT_IN_PAIRS}.union(
+            _UNLISTED.split()
+        )
+    )
 
 
 def _is_open(flag: str) -> bool:
@@ -162,11 +197,8 @@ def _measure(release: int) -> Iterator[tuple]:
         for words in sieve.rejected(kind, base, list(flags)):
             del flags[words]
         taken[kind] = set(flags.values())
-        contexts = (
-            _DIRECT_CONTEXTS if kind in DIRECT else () if kind == XARCH else _OFFLOAD_CONTEXTS
-        )
-        for position, context in enumerate((*contexts, *_MORE_CONTEXTS.get(kind, ()))):
-            trial = _Trial(release, [*base, *context.split()])
+        for position, context in enumerate(_CONTEXTS[kind]):
+            trial = _Trial(release, [*base, *_known_words(context, release)])
             alone = sorted(taken[kind] & suspects[position and context])
             size = _SMALL_GROUP if position == 0 and kind in _TRIED_MOST else _LARGE_GROUP
             for group in (

@@ -44,7 +44,8 @@ def _feature_flags(release: int) -> Iterator[tuple[str, list[str]]]:
     pending = [listed, *([f"-m{sign}{name}"] for name in _SHORTHANDS for sign in ("", "no-"))]
     while pending:
         flags = pending.pop()
-        features = _driver_features(release, *flags)
+        # The -w is for a flag that takes the next word as its value.
+        features = _driver_features(release, *(word for flag in flags for word in (flag, "-w")))
         if features == []:
             continue
         if len(flags) > 1:

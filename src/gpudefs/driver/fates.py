@@ -39,6 +39,8 @@ def is_modelled(arg: Arg, mode: str, release: int) -> bool:
 
     kind = mode.partition("/")[0]
     key = arg.name if arg.name in ("-Xarch_", "-Xopenmp-target=") else arg.spelling
+    if arg.name == "-O" and str(arg) in spellings.NAMED_LEVELS:
+        key = str(arg)
     other_sanitizer = arg.name.endswith("sanitize=") and arg.value not in _MODELLED_SANITIZERS
     if key not in KNOWN or other_sanitizer:
         _require_harmless(arg, kind, release)

@@ -13,6 +13,7 @@ from gpudefs.basic.errors import (
     quote,
 )
 from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.basic.gpus import BY_NAME
 from gpudefs.basic.releases import others_do
 from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID, clashes, parse_target_id
 from gpudefs.driver.arguments import Arg, parse_arguments
@@ -71,6 +72,8 @@ def offload_arches(
         raise TargetIDError(problem)
     spirv_last = release in changes.SPIRV_PASS_COMES_LAST
     order = sorted(chosen, key=lambda target: (spirv_last and target.gpu is None, str(target)))
+    if release in changes.PASSES_GO_BY_AGE:
+        order.sort(key=lambda target: list(BY_NAME).index(target.processor))
     return [NamedGPU(target, chosen[target]) for target in order]
 
 

@@ -17,6 +17,8 @@ DEBUG_FLAGS = tuple(
     -gline-directives-only""".split()
 )
 NO_DEBUG_FLAGS = ("-g0", "-ggdb0")
+# To clang these are options of their own, not values of -O.
+NAMED_LEVELS = ("-O0", "-O4", "-Ofast")
 SIDE_FLAGS = {
     "--offload-device-only": ("device",),
     "--offload-host-only": ("host",),
@@ -98,11 +100,14 @@ INCLUDE_OPTIONS = _names("-I -iquote -isystem -idirafter -include -imacros")
 # These choose what is read and written. The reference command has its own in their place.
 _FILES_AND_ACTIONS = _names(
     """-c -S -E -dM -P -C -fsyntax-only -emit-llvm -o --output --output= -v -pipe -save-temps
+    --save-temps -save-temps= --save-temps=
     -M -MM -MD -MMD -MP -MG -MF -MT -MQ -MJ -isysroot --sysroot --sysroot= -cxx-isystem -B
     -include-pch --include= -nostdinc++ -nogpulib -nocudainc --serialize-diagnostics"""
 )
 _WARNINGS = _names("-W -R -w -pedantic -pedantic-errors -Qunused-arguments")
-_LATER_TOOLS = _names("-L -l -z -T -Xlinker -Xassembler -mllvm -rpath -shared -rdynamic --hip-link")
+_LATER_TOOLS = _names(
+    "-L -l -z -T -Xlinker -Xoffload-linker -Xassembler -mllvm -rpath -shared -rdynamic --hip-link"
+)
 HARMLESS_BY_KIND = INCLUDE_OPTIONS | _FILES_AND_ACTIONS | _WARNINGS | _LATER_TOOLS
 
 # Options whose value is the next word. An unknown one is refused, whatever follows it.
@@ -111,7 +116,8 @@ SEPARATE = _names(
     -Xopenmp-target= -Xarch_ -Xlinker -Xassembler -mllvm -rpath -z --output --sysroot -include-pch
     --serialize-diagnostics -triple -aux-triple -target-cpu -aux-target-cpu -target-feature
     -aux-target-feature -pic-level -stack-protector -mrelocation-model -main-file-name
-    -mlink-bitcode-file -mlink-builtin-bitcode -internal-isystem -resource-dir"""
+    -mlink-bitcode-file -mlink-builtin-bitcode -internal-isystem -resource-dir
+    -Xoffload-linker"""
 )
 # Options whose value may be joined to them, the longest first.
 JOINED_OR_SEPARATE = tuple(

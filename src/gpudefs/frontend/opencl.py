@@ -47,7 +47,7 @@ def extension_macros(
 
 
 def has_blocks(standard: Standard, extensions: tuple[str, ...], release: int) -> bool:
-    if standard.opencl_level >= 300 and release in changes.OPENCL_OPTIONAL_FEATURES:
+    if standard.opencl_level >= 300 and release in changes.BLOCKS_FOLLOW_DEVICE_ENQUEUE:
         return "__opencl_c_device_enqueue" in extensions
     return standard.opencl == 200
 

@@ -1,6 +1,9 @@
 """The VLIW GPUs, from R600 to Northern Islands."""
 
+from collections.abc import Mapping
+
 from gpudefs.basic import changes
+from gpudefs.basic.errors import FeatureError
 from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
 from gpudefs.targets.layout import TypeLayout
@@ -32,6 +35,11 @@ class R600TargetInfo(AMDGPUTargetInfo, arch="r600"):
 
     def flushes_f32_by_default(self) -> bool:
         return self.release in changes.DENORMAL_FEATURES
+
+    def _check_features(self, written: Mapping[str, bool]) -> None:
+        is_checked = self.gpu and self.release in changes.R600_REJECTS_WAVE32
+        if is_checked and "wavefrontsize32" in written:
+            raise FeatureError(f"clang {self.release} does not take wavefrontsize32 for {self.gpu}")
 
     def _default_features(self) -> dict[str, bool]:
         return super()._default_features() if self.gpu else {}
