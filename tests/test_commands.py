@@ -4,8 +4,6 @@ import pytest
 
 import gpudefs
 from gpudefs import CommandError, LimitError, NotAMDGPUError, UnsupportedFlagError, from_command
-from gpudefs._tables import flags, x86
-from gpudefs.basic.releases import rows_for, span
 from gpudefs.driver import words
 
 PLAIN = "-x hip --offload-arch=gfx90a -O3"
@@ -140,18 +138,6 @@ def test_response_file_faults(write):
 def test_faults(command, error, message):
     with pytest.raises(error, match=message):
         from_command(command)
-
-
-def test_no_release_takes_an_x86_flag_whose_features_are_not_known():
-    for flag, row in x86.FLAGS.items():
-        with_features = span(",".join(row.values()))
-        ignored = {
-            r
-            for r in span(flags.KNOWN[flag]) - with_features
-            if "linux" not in rows_for(flags.REJECTED.get(flag, {}), r)
-        }
-        # Before it meant anything on x86, this one was AArch64's alone.
-        assert ignored == ({10, 11, 12} if flag == "-mgeneral-regs-only" else set()), flag
 
 
 def test_limits():

@@ -10,7 +10,7 @@ from gpudefs._tables.gpus import SUBARCHES
 from gpudefs._tables.standards import CL_STD_VALUES, STANDARDS
 from gpudefs.basic import changes
 from gpudefs.basic.gpus import GPU, name_index
-from gpudefs.basic.releases import RELEASES, span
+from gpudefs.basic.releases import RELEASES, rows_for, span
 from gpudefs.basic.target_id import id_features
 from gpudefs.basic.triple import AMDHSA, SPIRV
 from gpudefs.driver.arguments import parse_arguments
@@ -62,6 +62,17 @@ def every_standard(release: int) -> Iterator[list[str]]:
         for arch in SUBARCHES
         if release == RELEASES[-1]
     )
+
+
+def every_host(release: int) -> Iterator[list[str]]:
+    """Each x86 CPU, each feature turned on, and each turned off on a CPU that has most of them."""
+    base = [*hip_command(""), "--cuda-host-only"]
+    cpus = [cpu for cpu, where in x86.CPUS.items() if release in span(where)]
+    richest = max(cpus, key=lambda cpu: len(rows_for(x86.CPU_FEATURES[cpu], release)))
+    yield from ([*base, f"-march={cpu}"] for cpu in cpus)
+    for flag in x86.FLAGS:
+        if release in span(KNOWN[flag]):
+            yield [*base, *[f"-march={richest}"] * flag.startswith("-mno-"), flag]
 
 
 def _language_of(standard_flag: str) -> str:
@@ -224,6 +235,7 @@ def _with_listed_flag(random: Random, release: int) -> list[str]:
 EXHAUSTIVE: dict[str, Callable[[int], Iterator[list[str]]]] = {
     "gpus": every_gpu,
     "standards": every_standard,
+    "hosts": every_host,
 }
 RANDOM: dict[str, Callable[[Random, int], list[str]]] = {
     "core": core_configuration,

@@ -36,7 +36,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=[*commands.EXHAUSTIVE, *commands.RANDOM])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cases", type=int, help="default: 1000, or all of gpus or standards")
+    parser.add_argument("--cases", type=int, help="default: 1000, or all of an exhaustive suite")
     parser.add_argument("--clang", default=">=0", help="a release or a range; default: all")
     options = parser.parse_args()
     count = options.cases or (1000 if options.suite in commands.RANDOM else 0)

@@ -17,7 +17,7 @@ from tools.compilers import in_parallel, reference
 
 PATH = Path(__file__).parents[1] / "tests/recordings.json.xz"
 # suite: how many of its cases, or 0 for all
-_SUITES = {"gpus": 0, "standards": 1500, "core": 500, "flags": 2000}
+_SUITES = {"gpus": 0, "standards": 1500, "hosts": 500, "core": 500, "flags": 2000}
 _SEED = 1
 
 

@@ -11,7 +11,14 @@ SEED = 2
 
 @pytest.mark.parametrize(
     ("suite", "count"),
-    [("gpus", 100), ("standards", 100), ("core", 200), ("flags", 400), ("listed", 600)],
+    [
+        ("gpus", 100),
+        ("standards", 100),
+        ("hosts", 100),
+        ("core", 200),
+        ("flags", 400),
+        ("listed", 600),
+    ],
 )
 def test_suite(clang, suite, count):
     results = compare.run(commands.cases(suite, SEED, count))

@@ -18,7 +18,7 @@ _SAMPLES = {
     "CL2.0": "-cl-std=",
     "+all": "-cl-ext=",
     "precise": "-ffp-model=",
-    "2": "-O",
+    "3": "-O",
     "on": "-ffp-contract=",
     "ignore": "-ffp-exception-behavior=",
     "ieee": "-fdenormal-fp-math=",

@@ -16,6 +16,7 @@ _COMMANDS = (
     *(f"{_HIP} -std={year}" for year in ("c++17", "gnu++2a", "c++2b", "c++2c", "c++2d")),
     *(f"{_HIP} {flags}" for flags in (_EVERYTHING, "-fstack-protector", "-fstack-protector-all")),
     *(f"{_HIP} {flag}" for flag in ("-fgpu-default-stream=per-thread", "-fsanitize=address")),
+    *(f"{_HIP} {flag}" for flag in ("-march=skx", "-mapxf")),
     f"{_HIP}:xnack+:sramecc+ -munsafe-fp-atomics",
     f"{_HIP} --target=x86_64-pc-windows-msvc",
     f"{_HIP} --target=aarch64-linux-gnu",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from gpudefs.targets.x86 import COMPANIONS
 from tools.compilers import reference
 from tools.tables.common import (
     across_releases,
@@ -95,8 +96,13 @@ def _measure(release: int) -> Iterator[tuple]:
     shared = set.intersection(*map(set, by_cpu.values()))
     for cpu, features in cpus.items():
         yield "cpu", cpu
-        yield from (("cpu feature", cpu, name) for name in features)
-        yield from (("cpu macro", cpu, macro) for macro in by_cpu[cpu].keys() - shared)
+        # A companion that goes when SSE goes was not the CPU's own.
+        companions = {companion for name, companion in COMPANIONS if name in features}
+        borrowed = companions - _with_sign("+", release, _target(cpu, "-sse"))
+        yield from (("cpu feature", cpu, name) for name in features - borrowed)
+        yield from (
+            ("cpu macro", cpu, macro) for macro in by_cpu[cpu].keys() - shared - {_COMPUTED}
+        )
 
 
 def generate() -> str:

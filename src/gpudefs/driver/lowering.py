@@ -48,7 +48,7 @@ def _language(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         or signedness in ("-funsigned-char", "-fno-signed-char"),
         "-ffreestanding": args.setting("-ffreestanding", "-fhosted"),
         "-pthread": "-pthread" in args,
-        "-fno-rtti": toolchain.is_cplusplus and not args.flag("-frtti", True),
+        "-fno-rtti": toolchain.is_cplusplus and not toolchain.rtti,
         "-fblocks": args.flag("-fblocks"),
         "-fno-threadsafe-statics": not _has_threadsafe_statics(args, toolchain),
         "-fdeprecated-macro": toolchain.is_cplusplus and args.flag("-Wdeprecated", True),

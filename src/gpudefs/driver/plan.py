@@ -89,7 +89,9 @@ def _outline(options: tuple[Arg, ...], language: str, release: int, names_arch: 
         raise TripleError(f"an offload compile needs a host's triple, not {triple}")
     if not triple.is_gpu and not offload:
         raise NotAMDGPUError(f"the command compiles {language} for {triple}, and for no AMD GPU")
-    toolchain = Toolchain(release, language, triple, triple if offload else None, offload)
+    toolchain = Toolchain(
+        release, language, triple, triple if offload else None, offload, args.flag("-frtti", True)
+    )
     _check_openmp(args, toolchain, names_arch)
 
     sides = spellings.SIDE_FLAGS.get(args.last_name(*spellings.SIDE_FLAGS), _BOTH_SIDES)
@@ -157,7 +159,7 @@ class _Planner:
         )
         for named in gpus if "device" in self._outline.sides else ():
             triple = parse_triple(SPIRV if named.cpu == SPIRV_PROCESSOR else AMDHSA, release)
-            toolchain = Toolchain(release, on_host.language, triple, on_host.host, on_host.offload)
+            toolchain = on_host._replace(triple=triple)
             options, macro_flags = self._for_pass(toolchain, named.target)
             setup = driver_setup(options, toolchain)
             if setup.lang.sanitize_address and not processors.can_sanitize(named.target, toolchain):
@@ -257,8 +259,8 @@ class _Planner:
             raise UnsupportedFlagError(f"gpudefs does not model {quote(wrapper)}")
         if inner.name in spellings.HARMLESS_BY_KIND:
             return []
-        if inner.name in ("-frtti", "-fno-rtti") and toolchain.kind != "windows":
-            # The tool chain settles RTTI before it looks inside -Xarch_.
+        is_checked = toolchain.is_device and release in changes.FRONT_END_CHECKS_CODE_OBJECT
+        if inner.name == "-mcode-object-version=" and not is_checked:
             return []
         if is_modelled(inner, XARCH, release):
             return [inner]

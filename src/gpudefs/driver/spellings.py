@@ -17,8 +17,8 @@ DEBUG_FLAGS = tuple(
     -gline-directives-only""".split()
 )
 NO_DEBUG_FLAGS = ("-g0", "-ggdb0")
-# To clang these are options of their own, not values of -O.
-NAMED_LEVELS = ("-O0", "-O4", "-Ofast")
+# After -Xarch_, older releases take some of these for clang-cl's options and reject them.
+NAMED_LEVELS = ("-O0", "-O1", "-O2", "-O4", "-Os", "-Og", "-Ofast")
 SIDE_FLAGS = {
     "--offload-device-only": ("device",),
     "--offload-host-only": ("host",),

@@ -16,6 +16,8 @@ class Toolchain(NamedTuple):
     triple: Triple
     host: Triple | None = None
     offload: str = ""
+    # The tool chain settles this from the whole command, without looking inside -Xarch_.
+    rtti: bool = True
 
     @property
     def is_device(self) -> bool:

@@ -37,9 +37,13 @@ class R600TargetInfo(AMDGPUTargetInfo, arch="r600"):
         return self.release in changes.DENORMAL_FEATURES
 
     def _check_features(self, written: Mapping[str, bool]) -> None:
-        is_checked = self.gpu and self.release in changes.R600_REJECTS_WAVE32
-        if is_checked and "wavefrontsize32" in written:
+        if "wavefrontsize32" not in written:
+            return
+        if self.gpu and self.release in changes.R600_REJECTS_WAVE32:
             raise FeatureError(f"clang {self.release} does not take wavefrontsize32 for {self.gpu}")
+        names_both = not self.gpu and "wavefrontsize64" in written
+        if names_both and self.release in changes.R600_HAS_WAVE_SIZE_FEATURES:
+            raise FeatureError("wavefrontsize32 and wavefrontsize64 exclude each other; name one")
 
     def _default_features(self) -> dict[str, bool]:
         return super()._default_features() if self.gpu else {}

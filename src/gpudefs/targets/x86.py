@@ -15,7 +15,7 @@ from gpudefs.targets.layout import INT, LONG, LONG_LONG, SHORT, FloatFormat, Typ
 
 _Steps = tuple[tuple[str, bool], ...]
 # (feature, what clang adds with it unless the user turned that off)
-_COMPANIONS = (("sse4.2", "popcnt"), ("sse4.2", "crc32"), ("sse", "mmx"), ("avx", "xsave"))
+COMPANIONS = (("sse4.2", "popcnt"), ("sse4.2", "crc32"), ("sse", "mmx"), ("avx", "xsave"))
 
 
 @cache
@@ -56,7 +56,7 @@ def _resolve(cpu: str, written: _Steps, release: int) -> dict[str, bool]:
     for name, on in (("sse2", True), *steps):
         follow = (table.ENABLES if on else table.DISABLES).get(name, {})
         features.update(dict.fromkeys((name, *rows_for(follow, release)), on))
-    for name, companion in _COMPANIONS:
+    for name, companion in COMPANIONS:
         exists = release in span(table.FEATURES[companion])
         if exists and features.get(name) and (companion, False) not in written:
             features[companion] = True
