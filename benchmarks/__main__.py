@@ -1,9 +1,11 @@
 """Measure everything side by side, print the table for docs/figures.md, and draw its plot."""
 
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
+import gpudefs
 from benchmarks import lookup, macros, scaling
 from tools.compilers import missing
 
@@ -17,6 +19,9 @@ def main() -> None:
     options = parser.parse_args()
     if missing() or not scaling.HEADER.exists():
         parser.error("this needs `python -m tools.compilers` and Debian's librocprim-dev")
+
+    # An installed package has its bytecode; a checkout may not.
+    compileall.compile_dir(Path(gpudefs.__file__).parent, quiet=1)
 
     def show(*cells: str) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)

@@ -16,8 +16,9 @@ LAYERS = """
     targets
     frontend backend
     driver
-    passes
     api
+    passes
+    commands
     arch_lists compile_commands gpu_facts verify
     checks guards
     cli pytest_plugin

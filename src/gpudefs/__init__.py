@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gpudefs.api import defines as defines, from_command as from_command, get_pass as get_pass
+    from gpudefs.api import defines as defines
     from gpudefs.arch_lists import (
         offload_arch_flags as offload_arch_flags,
         parse_targets as parse_targets,
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     )
     from gpudefs.basic.releases import RELEASES as RELEASES
     from gpudefs.basic.target_id import TargetID as TargetID
+    from gpudefs.commands import from_command as from_command
     from gpudefs.compile_commands import (
         CompileCommand as CompileCommand,
         read_compile_commands as read_compile_commands,
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
         wavefront_size as wavefront_size,
     )
     from gpudefs.macro_set import Defines as Defines, Diff as Diff
-    from gpudefs.passes import Pass as Pass
+    from gpudefs.passes import Pass as Pass, get_pass as get_pass
     from gpudefs.targets import (
         AArch64TargetInfo as AArch64TargetInfo,
         AddressSpace as AddressSpace,
@@ -66,7 +67,7 @@ __version__ = "0.1.0"
 
 # A name is imported when it is first used, which keeps the command and the pytest plugin quick.
 _NAMES_BY_MODULE = {
-    "api": "defines from_command get_pass",
+    "api": "defines",
     "arch_lists": "offload_arch_flags parse_targets",
     "basic.errors": """ArchListError CommandError CompilerError FeatureError FileError FormatError
         GpudefsError LanguageError LanguageStandardError LimitError NotAMDGPUError
@@ -77,11 +78,12 @@ _NAMES_BY_MODULE = {
     "basic.options": "CodeGenOptions LangOptions TargetOptions",
     "basic.releases": "RELEASES",
     "basic.target_id": "TargetID",
+    "commands": "from_command",
     "compile_commands": "CompileCommand read_compile_commands",
     "formats.render": "FORMATS",
     "gpu_facts": "GPUInfo gpu_info wavefront_size",
     "macro_set": "Defines Diff",
-    "passes": "Pass",
+    "passes": "Pass get_pass",
     "targets": """AArch64TargetInfo AMDGCNTargetInfo AMDGPUTargetInfo AddressSpace
         R600TargetInfo SPIRV64AMDGCNTargetInfo TargetInfo X86_64TargetInfo""",
 }

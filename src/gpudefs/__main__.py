@@ -2,6 +2,6 @@
 
 import sys
 
-from gpudefs.cli.main import main
+from gpudefs.cli.main import script
 
-sys.exit(main())
+sys.exit(script())

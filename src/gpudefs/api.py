@@ -1,4 +1,4 @@
-"""The main entry points: a configuration or a command in, macros out."""
+"""The main entry point: one configuration in, its macros out."""
 
 import os
 import re
@@ -11,13 +11,12 @@ from gpudefs.basic.gpus import name_index
 from gpudefs.basic.releases import ClangArgument, parse_version
 from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID
 from gpudefs.basic.triple import AMDHSA, DEFAULT_HOST, SPIRV, parse_triple
+from gpudefs.driver import openmp
 from gpudefs.driver.arguments import INPUT, Arg, Args, parse_arguments
-from gpudefs.driver.invocation import Request, read_invocation, significant
-from gpudefs.driver.lowering import uses_openmp
-from gpudefs.driver.plan import Job, plan
-from gpudefs.driver.words import expand_response_files, looks_like_windows, split_command
+from gpudefs.driver.job import Job, Request, significant
+from gpudefs.driver.plan import plan
+from gpudefs.frontend.predefine import predefine
 from gpudefs.macro_set import Defines
-from gpudefs.passes import Pass, job_defines
 
 Target = str | TargetID | GPUKind | None
 Words = str | Iterable[str]
@@ -43,58 +42,19 @@ def defines(
     return _defines(target, lang, clang, triple, host, side, words, amd_compat)
 
 
-def get_pass(
-    target: Target,
-    *,
-    lang: str = "c",
-    clang: ClangArgument = None,
-    triple: str | None = None,
-    host: str = DEFAULT_HOST,
-    side: str = "device",
-    flags: Words = (),
-    amd_compat: bool = False,
-) -> Pass:
-    """The whole `Pass` for the arguments that `defines` takes."""
-    return Pass.from_job(
-        _job(target, lang, clang, triple, host, side, flag_words(flags), amd_compat)
-    )
-
-
-def from_command(
-    command: Words,
-    *,
-    clang: ClangArgument = None,
-    directory: str | os.PathLike[str] = "",
-    windows: bool | None = None,
-) -> tuple[Pass, ...]:
-    """The passes that a command runs: those of the devices in clang's order, then the host's.
-
-    `directory` is where response files are looked for. `windows` chooses the quoting rules; by
-    default they are Windows's if the command starts with a program such as `clang.exe`.
-    """
-    return passes_of(read_invocation(command_words(command, directory, windows), clang))
-
-
-def command_words(
-    command: Words, directory: str | os.PathLike[str], windows: bool | None
-) -> list[str]:
-    if isinstance(command, str):
-        windows = looks_like_windows(command) if windows is None else windows
-        words = split_command(command.lstrip("\ufeff"), windows)
-    else:
-        words = [os.fspath(word) for word in command]
-        windows = bool(words) and looks_like_windows(words[0]) if windows is None else windows
-    return expand_response_files(words, os.fspath(directory), windows)
-
-
-@lru_cache(maxsize=128)
-def passes_of(request: Request) -> tuple[Pass, ...]:
-    return tuple(map(Pass.from_job, plan(request)))
-
-
 def flag_words(flags: Words) -> tuple[str, ...]:
-    words = split_command(flags, windows=False) if isinstance(flags, str) else map(os.fspath, flags)
+    if not isinstance(flags, str):
+        flags = tuple(map(os.fspath, flags))
+        if "@" not in "".join(flags):
+            return flags
+    from gpudefs.driver.words import expand_response_files, split_command
+
+    words = split_command(flags, windows=False) if isinstance(flags, str) else flags
     return tuple(expand_response_files(words, "", windows=False))
+
+
+def job_defines(job: Job) -> Defines:
+    return predefine(job.version, job.setup.lang, job.gpu, job.host, job.macro_flags)
 
 
 @lru_cache(maxsize=512, typed=True)
@@ -108,10 +68,10 @@ def _defines(
     words: tuple[str, ...],
     amd_compat: bool,
 ) -> Defines:
-    return job_defines(_job(target, lang, clang, triple, host, side, words, amd_compat))
+    return job_defines(job_for(target, lang, clang, triple, host, side, words, amd_compat))
 
 
-def _job(
+def job_for(
     target: Target,
     lang: str,
     clang: ClangArgument,
@@ -149,7 +109,7 @@ def _read_flags(words: tuple[str, ...], lang: str) -> tuple[tuple[Arg, ...], str
     for arg in args.all(INPUT, "-W", "-I"):
         if arg.name == INPUT or re.search(" -[A-Za-z]", arg.value):
             raise CommandError(f"{quote(arg)} is not a flag; give each flag as its own word")
-    return significant(list(args)), args.value("-x", lang).strip().lower(), uses_openmp(args)
+    return significant(list(args)), args.value("-x", lang).strip().lower(), openmp.is_on(args)
 
 
 def _offload_arguments(name: str, triple: str | None, host: str, release: int) -> tuple[Arg, ...]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gpudefs.api import passes_of
 from gpudefs.arch_lists import parse_targets
 from gpudefs.basic import changes
 from gpudefs.basic.errors import ArchListError, GpudefsError, NotAMDGPUError
 from gpudefs.basic.releases import NEWEST, RELEASES, parse_version
+from gpudefs.commands import passes_of
 from gpudefs.compile_commands import Entry
-from gpudefs.driver.invocation import Request
+from gpudefs.driver.job import Request
 from gpudefs.driver.offload_arches import dropped_by_comma
 
 _COMMA_BETWEEN_GPUS = re.compile(r"^[^#\n]*?[\w+-], *\w", re.MULTILINE)

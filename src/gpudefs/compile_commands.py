@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from gpudefs.api import command_words, passes_of
 from gpudefs.basic.errors import FileError, GpudefsError, LimitError, NotAMDGPUError
 from gpudefs.basic.files import MEBIBYTE, read_text
 from gpudefs.basic.releases import ClangArgument, parse_version
-from gpudefs.driver.invocation import Request, read_invocation
+from gpudefs.commands import command_words, passes_of
+from gpudefs.driver.invocation import read_invocation
+from gpudefs.driver.job import Request
 from gpudefs.passes import Pass
 
 MAX_DATABASE_SIZE = 1024 * MEBIBYTE

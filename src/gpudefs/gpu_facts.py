@@ -3,12 +3,13 @@
 from attrs import frozen
 
 from gpudefs._tables.gpus import SUBARCHES
-from gpudefs.api import Target, Words, get_pass
+from gpudefs.api import Target, Words
 from gpudefs.basic.errors import QueryError, quote
 from gpudefs.basic.generations import architecture_name
 from gpudefs.basic.gpus import BY_NAME, GPU, list_gpus
 from gpudefs.basic.releases import ClangArgument, parse_version
 from gpudefs.basic.target_id import TargetID, id_features
+from gpudefs.passes import get_pass
 
 
 @frozen

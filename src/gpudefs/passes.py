@@ -4,18 +4,17 @@ import re
 
 from attrs import field, frozen
 
+from gpudefs.api import Target, Words, flag_words, job_defines, job_for
 from gpudefs.basic.options import LangOptions, TargetOptions
+from gpudefs.basic.releases import ClangArgument
 from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID
+from gpudefs.basic.triple import DEFAULT_HOST
 from gpudefs.driver.arguments import Args
 from gpudefs.driver.denormals import code_generation
-from gpudefs.driver.plan import Job
-from gpudefs.frontend.predefine import predefine, shared_target
+from gpudefs.driver.job import Job
+from gpudefs.frontend.predefine import shared_target
 from gpudefs.macro_set import Defines
 from gpudefs.targets import AMDGCNTargetInfo, AMDGPUTargetInfo, TargetInfo
-
-
-def job_defines(job: Job) -> Defines:
-    return predefine(job.version, job.setup.lang, job.gpu, job.host, job.macro_flags)
 
 
 @frozen
@@ -81,6 +80,23 @@ class Pass:
         """None on the host and for amdgcnspirv, where no size is fixed."""
         target = self.target_info
         return target.wavefront_size if isinstance(target, AMDGPUTargetInfo) else None
+
+
+def get_pass(
+    target: Target,
+    *,
+    lang: str = "c",
+    clang: ClangArgument = None,
+    triple: str | None = None,
+    host: str = DEFAULT_HOST,
+    side: str = "device",
+    flags: Words = (),
+    amd_compat: bool = False,
+) -> Pass:
+    """The whole `Pass` for the arguments that `defines` takes."""
+    return Pass.from_job(
+        job_for(target, lang, clang, triple, host, side, flag_words(flags), amd_compat)
+    )
 
 
 def _target_id(target: TargetInfo) -> TargetID | None:

@@ -3,10 +3,10 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from gpudefs.api import from_command
 from gpudefs.basic.errors import CommandError
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write
+from gpudefs.commands import from_command
 from gpudefs.formats.build_tools import json_text
 
 EXAMPLES = """\

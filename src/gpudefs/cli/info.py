@@ -5,13 +5,13 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 from gpudefs._tables.devices import DEVICES
-from gpudefs.api import get_pass
 from gpudefs.backend import AMDGPUSubtarget
 from gpudefs.basic.gpus import releases_knowing
 from gpudefs.basic.releases import NEWEST, describe
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write_json, write_table
 from gpudefs.gpu_facts import gpu_info
+from gpudefs.passes import get_pass
 
 EXAMPLES = "  gpudefs info gfx90a\n  gpudefs info tahiti --clang 12 --format json"
 _HARDWARE = ("lds_size", "num_sgprs", "num_vgprs", "num_agprs", "max_waves_per_eu", "elf_machine")

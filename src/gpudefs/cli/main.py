@@ -1,9 +1,11 @@
 """The entry point: it finds the subcommand, runs it, and turns errors into messages."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -28,6 +30,14 @@ _COMMANDS = {
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise CommandError(f"{message} (see '{self.prog} --help')")
+
+
+def script() -> int:
+    """A short process gains nothing from collecting cycles often, or as it exits."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,7 +74,8 @@ def _run(argv: list[str]) -> int:
         prog=f"gpudefs {name}",
         description=_COMMANDS[name],
         epilog=f"examples:\n{command.EXAMPLES}",
-        formatter_class=RawDescriptionHelpFormatter,
+        # Asking for the terminal's width would import shutil, and with it three compressors.
+        formatter_class=partial(RawDescriptionHelpFormatter, width=100),
         allow_abbrev=False,
     )
     command.add_arguments(parser)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpudefs.basic.errors import CommandError, NotAMDGPUError, UnsupportedFlagError, quote
-from gpudefs.basic.releases import ClangArgument, ClangVersion, parse_version
+from gpudefs.basic.releases import ClangArgument, parse_version
 from gpudefs.basic.standards import ASSEMBLY
 from gpudefs.basic.triple import names_amd_gpu
-from gpudefs.driver import spellings
 from gpudefs.driver.arguments import INPUT, Arg, Args, parse_arguments
+from gpudefs.driver.job import Request, significant
 
 _LAUNCHERS = ("ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time", "nice")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
@@ -41,16 +41,6 @@ _CXX_MODE = Arg("--driver-mode=", "g++", "--driver-mode=")
 _ARCH_OPTIONS = ("--offload-arch=", "-fopenmp-targets=")
 
 
-class Request(NamedTuple):
-    """All of a command that bears on its macros. `language` is a name that -x takes."""
-
-    version: ClangVersion
-    language: str
-    args: tuple[Arg, ...]
-    cc1: bool = False
-    amd_compat: bool = False
-
-
 class _Program(NamedTuple):
     name: str = "clang"
     release: str | None = None
@@ -80,11 +70,6 @@ def read_invocation(words: Sequence[str], clang: ClangArgument) -> Request:
         raise UnsupportedFlagError("with no --offload-arch, hipcc asks the machine; name the GPU")
     version = parse_version(program.release if clang is None else clang)
     return Request(version, language, significant(args, cc1), cc1)
-
-
-def significant(args: Sequence[Arg], cc1: bool = False) -> tuple[Arg, ...]:
-    harmless = () if cc1 else spellings.HARMLESS_BY_KIND
-    return tuple(arg for arg in args if arg.name not in harmless and arg.name not in (INPUT, "-x"))
 
 
 def _split_program(words: Sequence[str]) -> tuple[_Program, Sequence[str]]:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from gpudefs.basic import changes
 from gpudefs.basic.releases import pick
-from gpudefs.driver import code_generation, microsoft, spellings
+from gpudefs.driver import code_generation, microsoft, openmp, spellings
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.floating_point import floating_point_options
 from gpudefs.driver.toolchain import HIP, Toolchain
 
 _FORWARDED = ("-undef", "-O", "-cl-std=", "-cl-opt-disable", *spellings.CL_MATH_FLAGS)
-_OPENMP_RUNTIMES = {"libomp": True, "libiomp5": True, "libgomp": False}
 
 
 def lower(args: Args, toolchain: Toolchain) -> list[Arg]:
@@ -85,17 +84,9 @@ def _opencl(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         yield from (Arg("-finclude-default-header"), Arg("-fdeclare-opencl-builtins"))
 
 
-def uses_openmp(args: Args) -> bool:
-    """Whether clang itself compiles OpenMP, which it does not for GNU's runtime."""
-    if args.last_name("-fopenmp", "-fopenmp=", "-fno-openmp") in ("", "-fno-openmp"):
-        return False
-    runtime = args.last("-fopenmp=")
-    return runtime is None or _OPENMP_RUNTIMES[runtime.choice(_OPENMP_RUNTIMES)]
-
-
 def _offload(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     release, is_hip = toolchain.release, toolchain.offload == HIP
-    if uses_openmp(args) and not (is_hip and toolchain.is_device):
+    if openmp.is_on(args) and not (is_hip and toolchain.is_device):
         given = args.last("-fopenmp-version=")
         version = given.number() if given else 0
         yield Arg("-fopenmp-version=", str(version or pick(changes.OPENMP_DEFAULTS, release)))

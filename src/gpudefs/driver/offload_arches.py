@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 from gpudefs.basic import changes
 from gpudefs.basic.errors import (
-    CommandError,
-    RejectedFlagError,
     TargetIDError,
     UnknownGPUError,
-    UnsupportedFlagError,
     quote,
 )
 from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.basic.gpus import BY_NAME
 from gpudefs.basic.releases import others_do
 from gpudefs.basic.target_id import SPIRV_PROCESSOR, TargetID, clashes, parse_target_id
-from gpudefs.driver.arguments import Arg, parse_arguments
+from gpudefs.driver.arguments import Arg
 
 ARCH_OPTIONS = ("--offload-arch=", "--no-offload-arch=")
 
@@ -114,27 +111,3 @@ def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
     if release in changes.ARCH_LIST_SKIPS_EMPTY and arg.spelling == arg.name:
         items = [item for item in items if item] or _items(arg._replace(value=""), release, False)
     return items[:1] if dropped_by_comma(arg, release) else items
-
-
-def wrapped_argument(xarch: Arg) -> Arg:
-    """The one flag after `-Xarch_*` or `-Xopenmp-target`."""
-    try:
-        inner = parse_arguments([xarch.value])
-    except CommandError:
-        raise RejectedFlagError(
-            f"{xarch.spelling} takes a flag of one word, unlike {quote(xarch.value)}"
-        ) from None
-    if len(inner) != 1 or inner[0].name in ("", "-x", "--target=", *ARCH_OPTIONS):
-        raise UnsupportedFlagError(f"gpudefs does not model {quote(xarch)}")
-    return inner[0]
-
-
-def xarch_applies(
-    xarch: Arg, arch: str, target: TargetID | None, is_device: bool, release: int
-) -> bool:
-    selector = xarch.spelling.removeprefix("-Xarch_")
-    if selector in ("host", "device"):
-        return release in changes.XARCH_FOR_SIDES and (selector == "device") == is_device
-    if release in changes.XARCH_FOR_TRIPLES and selector == arch:
-        return True
-    return is_device and selector == str(target)

@@ -16,7 +16,15 @@ from gpudefs.driver.toolchain import Toolchain
 from gpudefs.frontend.compiler import CFI_MACRO
 
 # With these, -Xclang would make the pass another one than the driver planned.
-_REDIRECTING = (INPUT, "-x", "-triple", "-aux-triple", "-fcuda-is-device")
+_REDIRECTING = (
+    INPUT,
+    "-x",
+    "-triple",
+    "-aux-triple",
+    "-aux-target-cpu",
+    "-aux-target-feature",
+    "-fcuda-is-device",
+)
 
 
 class Setup(NamedTuple):

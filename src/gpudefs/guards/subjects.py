@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from gpudefs.api import get_pass
 from gpudefs.arch_lists import TargetList, targets_by_release
 from gpudefs.basic.errors import FeatureError
 from gpudefs.basic.gpu_kind import GPUFeature
@@ -12,7 +11,7 @@ from gpudefs.basic.releases import ClangArgument, parse_version, parse_versions
 from gpudefs.frontend.command_line import dialect_of
 from gpudefs.guards.report import HOST
 from gpudefs.guards.vocabulary import computed_macros
-from gpudefs.passes import Pass
+from gpudefs.passes import Pass, get_pass
 from gpudefs.preprocessor.expansion import Meaning
 from gpudefs.targets import TargetInfo
 

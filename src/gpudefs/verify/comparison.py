@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from gpudefs.api import from_command
 from gpudefs.basic import changes
 from gpudefs.basic.errors import GpudefsError
 from gpudefs.basic.releases import parse_version
+from gpudefs.commands import from_command
 from gpudefs.macro_set import Defines
 from gpudefs.verify.compiler import VENDOR_TEXT, Compiler, Observation, reference_command
 

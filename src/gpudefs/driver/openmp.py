@@ -1,0 +1,64 @@
+"""OpenMP's flags, and the part of its offloading that gpudefs models."""
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import RejectedFlagError, UnsupportedFlagError, quote
+from gpudefs.basic.releases import others_do
+from gpudefs.basic.triple import AMDHSA
+from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.offload_arches import NamedGPU, offload_arches
+from gpudefs.driver.toolchain import OPENMP, Toolchain
+
+_IS_CLANGS_RUNTIME = {"libomp": True, "libiomp5": True, "libgomp": False}
+_TO_THE_DEVICE = ("-Xopenmp-target", "-Xopenmp-target=")
+
+
+def _is_asked_for(args: Args) -> bool:
+    return args.last_name("-fopenmp", "-fopenmp=", "-fno-openmp").startswith("-fopenmp")
+
+
+def is_on(args: Args) -> bool:
+    """Whether clang itself compiles OpenMP, which it does not for GNU's runtime."""
+    if not _is_asked_for(args):
+        return False
+    runtime = args.last("-fopenmp=")
+    return runtime is None or _IS_CLANGS_RUNTIME[runtime.choice(_IS_CLANGS_RUNTIME)]
+
+
+def check(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
+    release, offloads = toolchain.release, toolchain.offload == OPENMP
+    is_gnus = _is_asked_for(args) and not is_on(args)
+    if is_gnus and names_arch and release in changes.OFFLOAD_ARCH_REJECTS_LIBGOMP:
+        raise RejectedFlagError(f"clang {release} rejects --offload-arch with GNU's OpenMP runtime")
+    targets = args.last("-fopenmp-targets=")
+    if targets and not (offloads and targets.value == AMDHSA):
+        raise UnsupportedFlagError(
+            f"gpudefs models {quote(targets)} only as {AMDHSA}, with -fopenmp in C or C++"
+        )
+    for arg in args.all(*_TO_THE_DEVICE):
+        has_triple = arg.spelling.endswith(f"={AMDHSA}") or (targets and arg.spelling == arg.name)
+        if not (offloads and has_triple and arg.value.startswith("-march=")):
+            raise UnsupportedFlagError(f"gpudefs does not model {quote(arg)} here")
+    if offloads and release not in changes.OPENMP_OFFLOAD:
+        raise UnsupportedFlagError(
+            f"gpudefs does not model how clang {release} offloads OpenMP, only how later ones do"
+            + others_do(changes.OPENMP_OFFLOAD)
+        )
+    if offloads and (toolchain.kind == "windows" or toolchain.language not in ("c", "c++")):
+        raise UnsupportedFlagError("gpudefs models OpenMP offload for C and C++ on Linux only")
+
+
+def offload_gpus(by_arch: list[NamedGPU], args: Args, release: int) -> list[NamedGPU]:
+    """Without --offload-arch, the GPU is in the older `-Xopenmp-target=TRIPLE -march=GPU`."""
+    names = [arg.value.removeprefix("-march=") for arg in args.all(*_TO_THE_DEVICE)]
+    if (by_arch and names) or len(names) > 1:
+        raise UnsupportedFlagError("gpudefs models one -Xopenmp-target -march=, or --offload-arch")
+    if release not in changes.OPENMP_MARCH_HAS_FEATURES:
+        names = [name.partition(":")[0] for name in names]
+    by_march = [Arg("--offload-arch=", name) for name in names]
+    gpus = by_arch or offload_arches(by_march, release, for_openmp=True)
+    if not gpus:
+        raise UnsupportedFlagError("with no --offload-arch, OpenMP asks the machine; name the GPU")
+    for target, name in gpus:
+        if target is None or target.gpu is None or name != target.processor:
+            raise UnsupportedFlagError(f"gpudefs models OpenMP offload to gfx names, not {name!r}")
+    return gpus

@@ -1,0 +1,46 @@
+"""What kind of compile a command is, whichever GPUs and macros it names."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from gpudefs.basic.errors import NotAMDGPUError, TripleError
+from gpudefs.basic.standards import parse_language
+from gpudefs.basic.triple import DEFAULT_HOST, parse_triple
+from gpudefs.driver import openmp, spellings
+from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.fates import is_modelled
+from gpudefs.driver.toolchain import HIP, OPENMP, Toolchain
+
+_BOTH_SIDES = ("device", "host")
+
+
+class Outline(NamedTuple):
+    """`toolchain` is that of the command's own triple, and `mode` its name in the flag tables."""
+
+    toolchain: Toolchain
+    mode: str
+    sides: tuple[str, ...]
+    modelled: tuple[Arg, ...]
+    has_xarch: bool
+
+
+@lru_cache(maxsize=1024)
+def outline_of(options: tuple[Arg, ...], language: str, release: int, names_arch: bool) -> Outline:
+    args = Args(options)
+    language = parse_language(language, release)
+    triple = parse_triple(args.value("--target=", DEFAULT_HOST), release)
+    offloads_openmp = openmp.is_on(args) and (names_arch or "-fopenmp-targets=" in args)
+    offload = HIP if language == "hip" else OPENMP if offloads_openmp else ""
+    if triple.is_gpu and offload:
+        raise TripleError(f"an offload compile needs a host's triple, not {triple}")
+    if not triple.is_gpu and not offload:
+        raise NotAMDGPUError(f"the command compiles {language} for {triple}, and for no AMD GPU")
+    host = triple if offload else None
+    toolchain = Toolchain(release, language, triple, host, offload, args.flag("-frtti", True))
+    openmp.check(args, toolchain, names_arch)
+
+    sides = spellings.SIDE_FLAGS.get(args.last_name(*spellings.SIDE_FLAGS), _BOTH_SIDES)
+    kind = OPENMP if offload == OPENMP and toolchain.kind == "linux" else toolchain.kind
+    mode = f"{kind}/{sides[0]}" if offload and sides != _BOTH_SIDES else kind
+    modelled = tuple(arg for arg in options if is_modelled(arg, mode, release))
+    return Outline(toolchain, mode, sides, modelled, "-Xarch_" in args)
