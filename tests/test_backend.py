@@ -136,6 +136,8 @@ def test_unrolling(loop, threshold, runtime):
         lambda model: model.get_popcnt_support(24),
         lambda model: model.get_cf_instr_cost(Opcode.INSERT_ELEMENT),
         lambda model: model.get_vector_instr_cost(Opcode.RETURN),
+        lambda model: model.get_cf_instr_cost(Opcode.RETURN, "size"),
+        lambda model: model.is_source_of_divergence("llvm.amdgcn.workitem.id.x"),
         lambda model: model.get_max_interleave_factor(0),
         lambda model: model.is_source_of_divergence(InlineAsm("v")),
         lambda model: model.is_source_of_divergence(Intrinsic("llvm.amdgcn.workitem.idx")),

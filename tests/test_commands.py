@@ -15,6 +15,9 @@ PLAIN = "-x hip --offload-arch=gfx90a -O3"
         f"clang++ {PLAIN} -c k.cpp -o k.o",
         f"ccache /opt/rocm/llvm/bin/amdclang++ {PLAIN} k.cpp".split(),
         "env LC_ALL=C sccache clang --offload-arch=gfx90a -O3 k.hip",
+        "nice -n 5 cmake -E env A=1 hipcc --offload-arch=gfx90a -c k.cpp",
+        f"ccache C:\\PROGRA~1\\CLANG_~1.EXE {PLAIN} -Xclang --dependent-lib=msvcrt k.cpp",
+        f"clang++ {PLAIN} -ftree-vectorize -fmessage-length=0 '-Wl,-rpath,$ORIGIN' k.cpp",
         "k.hip --offload-arch=gfx90a -O3",
         "hipcc --offload-arch=gfx90a -c k.cpp",
         "hipcc --amdgpu-target=gfx90a -c k.cu",
@@ -46,6 +49,7 @@ def test_passes_come_in_clangs_order():
 
 def test_the_release_comes_from_the_name_unless_given():
     assert from_command(f"clang++-19 {PLAIN}")[0].clang == "19.1.7"
+    assert from_command(f"clang++-19.1.0 {PLAIN}")[0].clang == "19.1.0"
     assert from_command(f"clang++-19 {PLAIN}", clang=20)[0].clang == "20.1.8"
 
 
@@ -115,9 +119,18 @@ def test_response_file_faults(write):
         (f'clang.exe {PLAIN} "-DA', CommandError, 'unbalanced "'),
         (f"{PLAIN} -I", CommandError, "needs a value"),
         (f"{PLAIN} $CXXFLAGS", CommandError, "needs a shell"),
+        (f'{PLAIN} "-DA=$B"', CommandError, "needs a shell"),
+        (f"{PLAIN} k.cc; echo -DB", CommandError, "needs a shell"),
+        (f"{PLAIN} k.cc # -O0", CommandError, "needs a shell"),
+        (f"clang.exe {PLAIN} %FLAGS%", CommandError, "needs a shell"),
+        (f"{PLAIN} \u2013O0 k.cc", CommandError, "neither a flag"),
+        ("hipcc --offload-arch gfx90a k.cc", CommandError, "'gfx90a' is neither a flag"),
+        ("mpicxx --offload-arch=gfx90a k.cc", CommandError, "not 'mpicxx'"),
+        ("ccache g++ -O2 @not_yet.modmap -c k.cc", NotAMDGPUError, "no AMD GPU"),
+        ("clang --target=amdgcn -ObjC k.c", UnsupportedFlagError, "-ObjC"),
         (f"cd build && clang {PLAIN}", CommandError, "needs a shell"),
         ("clang --offload-arch=gfx90a a.hip b.c", CommandError, "differ in language"),
-        (f"g++ {PLAIN} k.cpp", CommandError, "not clang"),
+        (f"g++ {PLAIN} k.cpp", CommandError, "not 'g\\+\\+'"),
         ("g++ -O2 -fno-gnu-unique -c k.cpp", NotAMDGPUError, "no AMD GPU"),
         ("clang++ --cuda-gpu-arch=sm_80 k.cu", NotAMDGPUError, "no AMD GPU"),
         ("hipcc a.o b.o", NotAMDGPUError, "compiles no source"),

@@ -115,6 +115,19 @@ def test_names_that_are_no_mistake(check):
         ("#if __has_feature(x)\n#if 0\n#elif 1\n#endif\n#endif", "?n?"),
         ("#if defined __has_builtin && __has_builtin(__builtin_amdgcn_s_memtime)\n#endif", "y"),
         ('#if __has_include("main.h")\n#endif\n#if __has_include(<missing.h>)\n#endif', "y?"),
+        ("#if __has_feature(x)\n#define X 0 || 1\n#endif\n#if 0 && X\n#endif", "??"),
+        ("#if __has_feature(x)\n#define X (0 || 1)\n#endif\n#if 0 && X\n#endif", "?n"),
+        ("#warning see dir/*.h\n#if 1\n#endif /* */", "y"),
+        (
+            "#define N(a, b, c, ...) c\n#define F(a, ...) N(a, ##__VA_ARGS__, 0, 1)\n"
+            "#if F(a)\n#endif",
+            "y",
+        ),
+        (
+            "#define N(a, b, c, ...) c\n#define F(a, ...) N(a, ##__VA_ARGS__, 0, 1)\n"
+            "#if F(a,)\n#endif",
+            "n",
+        ),
         ("#ifdef X\n#elifdef __GFX9__\n#elifndef X\n#endif", "nyn"),
         (
             '#define A 1\n#pragma push_macro("A")\n#undef A\n#pragma pop_macro("A")\n#if A\n#endif',
@@ -122,8 +135,8 @@ def test_names_that_are_no_mistake(check):
         ),
         (
             '/*\n#if 1\n*/ R"(\n#if 1\n)" "/*"\n// \\\n#if 1\n'
-            "#if __LINE__ == 8 /*\n*/ && \\\n 1\n#endif",
-            "y",
+            "#if 1 /*\n*/ && \\\n 1\n#if __LINE__ == 11\n#endif\n#endif",
+            "yy",
         ),
         ("#if 0\ndon't\n#bogus\n#if 1 +\n#endif\n#endif", "nn"),
     ],
@@ -154,6 +167,35 @@ def test_includes(check, write):
     assert (verdicts(report), report.findings) == ("yn", ())
     assert {branch.file for branch in report.branches} == {"main.h", "inc/once.h"}
     assert verdicts(check("#ifdef LATE\n#endif", flags="-include late.h")) == "y"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-Ii -Ij -isystem i -include a.h",
+        "-Ij --include=a.h",
+        "-Wp,-Ij -Xclang -include -Xclang a.h",
+    ],
+)
+def test_include_flags(check, write, flags):
+    write("i/a.h", "#define FROM 1")
+    write("j/a.h", "#define FROM 2")
+    assert verdicts(check("#if FROM == 2\n#endif", flags=flags)) == "y"
+    with pytest.raises(gpudefs.FileError):
+        check("", flags="-include a.h")
+
+
+def test_import_reads_a_file_once(check, write):
+    write("a.h", '#ifdef SEEN\n#pragma GCC error "twice"\n#endif\n#define SEEN')
+    assert check('#include "a.h"\n#import "a.h"').ok
+    assert not check('#include "a.h"\n#include "a.h"').ok
+
+
+def test_each_change_is_named_and_a_given_name_is_no_finding(check):
+    text = "#if __AMDGCN_WAVEFRONT_SIZE == 64\n#endif"
+    changed = check(text, "gfx906", clang=">=10").findings[-1]
+    assert changed.message.endswith("taken from clang 12, and not taken from clang 22")
+    assert check(text, flags="-U__AMDGCN_WAVEFRONT_SIZE").ok
 
 
 def test_guarded_headers_under_an_unknown_are_not_read_without_end(check, write):
@@ -199,6 +241,7 @@ FAULTS = {
     "syntax": ("\n\n#if 1 +\n#endif", SourceError, "main.h:3: a value is missing"),
     "zero": ("#if 1 / 0\n#endif", SourceError, "division by zero"),
     "undefined call": ("#if F(1)\n#endif", SourceError, "'F' is not defined"),
+    "itself": ("#define X __has_include(X)\n#if X\n#endif", SourceError, "cannot hold"),
     "cycle": ('#include "main.h"', LimitError, "is there a cycle"),
     "runaway": (DOUBLING + "#if A0\n#endif", LimitError, "main.h:61: macro expansion"),
     "deep #if": ("#if 1\n" * 2000, LimitError, "nests deeper"),
@@ -228,6 +271,11 @@ def test_one_condition(run):
     assert run("guards", "--condition", condition).out.startswith(
         "true:    all gfx11 but gfx1103\n"
     )
+
+
+def test_one_condition_has_findings_too(run):
+    status, out, _ = run("guards", "--condition", "__gfx9__ || __AMDGCN_WAVEFRONT_SIZE")
+    assert (status, "did you mean '__GFX9__'" in out, "no longer defines" in out) == (1, True, True)
 
 
 def test_gpus_that_cannot_take_a_flag_are_left_out_unless_named():

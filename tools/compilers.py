@@ -70,6 +70,14 @@ def _scratch() -> str:
     return directory
 
 
+def empty_sources() -> list[str]:
+    """Files of the usual suffixes, where the compilers run."""
+    names = ["empty.c", "empty.cpp", "empty.h", "empty.cl"]
+    for name in names:
+        Path(_scratch(), name).touch()
+    return names
+
+
 @cache
 def reference(release: int) -> Compiler:
     kind = _RememberingCompiler if "GPUDEFS_PROBE_CACHE" in os.environ else Compiler

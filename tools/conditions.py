@@ -58,6 +58,7 @@ _CALLS = (
     "OPTIONAL({})",
     "OPTIONAL({}, {})",
     "GNU_COMMA({})",
+    "GNU_COMMA({},)",
     "GNU_COMMA({}, {})",
     "APPLY(ADD, {}, {})",
     "EMPTY {} EMPTY",

@@ -21,6 +21,8 @@ from gpudefs.macro_set import Defines
 Target = str | TargetID | GPUKind | None
 Words = str | Iterable[str]
 
+_NAME_A_GPU = ("-mcpu=", "--offload-arch=", "--no-offload-arch=")
+
 
 def defines(
     target: Target,
@@ -39,17 +41,19 @@ def defines(
     among the flags, which is OpenMP offload unless a `triple` is given.
     """
     words = flag_words(flags) if flags else ()
-    return _defines(target, lang, clang, triple, host, side, words, amd_compat)
+    return _defines(
+        None if target is None else str(target), lang, clang, triple, host, side, words, amd_compat
+    )
 
 
 def flag_words(flags: Words) -> tuple[str, ...]:
     if not isinstance(flags, str):
-        flags = tuple(map(os.fspath, flags))
+        flags = tuple(map(os.fspath, flags or ()))
         if "@" not in "".join(flags):
             return flags
-    from gpudefs.driver.words import expand_response_files, split_command
+    from gpudefs.driver.words import expand_response_files, split_typed_command
 
-    words = split_command(flags, windows=False) if isinstance(flags, str) else flags
+    words = split_typed_command(flags, windows=False) if isinstance(flags, str) else flags
     return tuple(expand_response_files(words, "", windows=False))
 
 
@@ -87,6 +91,8 @@ def job_for(
     given, lang, has_openmp = _read_flags(words, lang)
     if side not in ("device", "host"):
         raise LanguageError(f"a side is 'device' or 'host', not {quote(side)}")
+    if parse_triple(host, release).is_gpu:
+        raise TripleError(f"{quote(host)} is a GPU's triple, not a host's")
 
     if lang == "hip" or (has_openmp and triple is None):
         own = (Arg(f"--offload-{side}-only"), *_offload_arguments(name, triple, host, release))
@@ -99,7 +105,14 @@ def job_for(
         raise CommandError(
             f"the target and the flags make {len(jobs)} passes; name one GPU and one side"
         )
-    return jobs[0]
+    (job,) = jobs
+    if job.setup.toolchain.triple.is_gpu != (side == "device"):
+        raise CommandError(f"the flags ask for the other pass, but the side is {side!r}")
+    if name and side == "device" and any(arg.name in _NAME_A_GPU for arg in given):
+        find = name_index(release).find
+        if find(job.gpu.cpu) is not find(name.partition(":")[0]):
+            raise CommandError(f"the target is {quote(name)}, but the flags name another GPU")
+    return job
 
 
 @lru_cache(maxsize=256)

@@ -7,6 +7,7 @@ from gpudefs.basic import changes
 from gpudefs.basic.errors import ArchListError, GpudefsError, LimitError, quote
 from gpudefs.basic.gpu_kind import GPUKind
 from gpudefs.basic.gpus import name_index
+from gpudefs.basic.misnomers import misnomer
 from gpudefs.basic.releases import ClangArgument, parse_version, parse_versions
 from gpudefs.basic.target_id import TargetID, parse_target_id
 from gpudefs.driver.offload_arches import combination_problems, parse_offload_arch
@@ -25,14 +26,6 @@ _PREFIX = re.compile(
 )
 # What rocm_agent_enumerator prints for the CPU.
 _CPU_AGENT = "gfx000"
-_PRODUCTS = {
-    "gfx900": "mi25",
-    "gfx906": "mi50 mi60",
-    "gfx908": "mi100",
-    "gfx90a": "mi200 mi210 mi250 mi250x",
-    "gfx942": "mi300 mi300a mi300x mi308x mi325x",
-    "gfx950": "mi350 mi350x mi355x",
-}
 
 
 def parse_targets(
@@ -85,7 +78,7 @@ def offload_arch_flags(targets: TargetList, *, clang: ClangArgument = None) -> l
 def list_entries(targets: TargetList) -> list[str]:
     """The distinct entries as they were typed, without what surrounds them."""
     is_one = isinstance(targets, str | TargetID | GPUKind)
-    text = str(targets) if is_one else "\n".join(map(str, targets))
+    text = str(targets) if is_one else "\n".join(map(str, targets or ()))
     if len(text) > MAX_LIST_SIZE:
         raise LimitError(f"an arch list is over the limit of {MAX_LIST_SIZE:,} characters")
     text = " ".join(_COMMENT.sub("", text).split()).removeprefix("export ")
@@ -101,39 +94,6 @@ def list_entries(targets: TargetList) -> list[str]:
 
 def parse_entry(typed: str, release: int, offload: bool) -> TargetID:
     entry = typed.lower()
-    if not name_index(release).find(entry.partition(":")[0]) and (mistake := _mistake(entry)):
+    if not name_index(release).find(entry.partition(":")[0]) and (mistake := misnomer(entry)):
         raise ArchListError(f"{quote(typed)} {mistake}")
     return parse_offload_arch(entry, release) if offload else parse_target_id(entry, release, None)
-
-
-def _mistake(entry: str) -> str | None:
-    """What an entry is, if it is one of the things that people take for a GPU's name."""
-    if entry == "native":
-        return "depends on the machine; name the GPUs"
-    if entry in ("all", "default"):
-        return "depends on the project; name the GPUs"
-    if version := re.fullmatch(
-        r"([0-9]{1,2})\.([0-9])\.([0-9]{1,2})|([0-9]{1,2})([0-9]{2})([0-9]{2})", entry
-    ):
-        major, minor, step = (int(part) for part in version.groups() if part)
-        return f"is a runtime's version number; write 'gfx{major}{minor:x}{step:x}'"
-    if re.fullmatch(
-        r"gfx[0-9]+x.*|gfx\w+-(?:all|dcgpu|dgpu|igpu)|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry
-    ):
-        return "is a family whose members change, as in ROCm's packaging; name the GPUs"
-    if old := re.fullmatch(r"(gfx\w+?)((?:[-+_](?:no-)?(?:xnack|sram-?ecc)[-+]?)+)", entry):
-        settings = re.findall(r"(no-)?(xnack|sram-?ecc)([-+](?![a-z]))?", old[2])
-        spelled = sorted(
-            f":{name.replace('-', '')}{'-' if no else sign or '+'}" for no, name, sign in settings
-        )
-        return (
-            f"is an old or file-name spelling of a target ID; write {old[1] + ''.join(spelled)!r}"
-        )
-    for gpu, products in _PRODUCTS.items():
-        if entry.replace("-", "") in products.split():
-            return f"is a product name; write {gpu!r}"
-    if re.fullmatch(r"(?:mi|rx|w|navi)[0-9]+\w*", entry):
-        return "is a product name; write its gfx name, which rocminfo prints"
-    if re.fullmatch(r"(?:sm|compute)_?[0-9]+\w*|[0-9]{1,2}\.[0-9]a?(?:\+ptx)?", entry):
-        return "is another vendor's GPU (NVIDIA); an AMD GPU has a name such as 'gfx90a'"
-    return None

@@ -1,14 +1,16 @@
 """Whole commands, as builds run them."""
 
 import os
+from collections.abc import Callable
 from functools import lru_cache
 
 from gpudefs.api import Words
+from gpudefs.basic.errors import FileError
 from gpudefs.basic.releases import ClangArgument
-from gpudefs.driver.invocation import read_invocation
+from gpudefs.driver.invocation import read_invocation, runs_clang
 from gpudefs.driver.job import Request
 from gpudefs.driver.plan import plan
-from gpudefs.driver.words import expand_response_files, looks_like_windows, split_command
+from gpudefs.driver.words import expand_response_files, looks_like_windows, split_typed_command
 from gpudefs.passes import Pass
 
 
@@ -24,19 +26,30 @@ def from_command(
     `directory` is where response files are looked for. `windows` chooses the quoting rules; by
     default they are Windows's if the command starts with a program such as `clang.exe`.
     """
-    return passes_of(read_invocation(command_words(command, directory, windows), clang))
+    return passes_of(read_command(command, clang, os.fspath(directory), windows))
 
 
-def command_words(
-    command: Words, directory: str | os.PathLike[str], windows: bool | None
-) -> list[str]:
+def read_command(
+    command: Words,
+    clang: ClangArgument,
+    directory: str,
+    windows: bool | None = None,
+    split: Callable[[str, bool], list[str]] = split_typed_command,
+) -> Request:
     if isinstance(command, str):
-        windows = looks_like_windows(command) if windows is None else windows
-        words = split_command(command.lstrip("\ufeff"), windows)
+        text = command.lstrip("\ufeff")
+        windows = looks_like_windows(text.split(maxsplit=8)[:8]) if windows is None else windows
+        words = split(text, windows)
     else:
-        words = [os.fspath(word) for word in command]
-        windows = bool(words) and looks_like_windows(words[0]) if windows is None else windows
-    return expand_response_files(words, os.fspath(directory), windows)
+        words = [os.fspath(word) for word in command or ()]
+        windows = looks_like_windows(words) if windows is None else windows
+    try:
+        return read_invocation(expand_response_files(words, directory, windows), clang)
+    except FileError:
+        # Another compiler's response file may not exist yet, and does not matter.
+        if not runs_clang(words):
+            read_invocation([word for word in words if not word.startswith("@")], clang)
+        raise
 
 
 @lru_cache(maxsize=128)

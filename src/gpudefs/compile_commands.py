@@ -10,9 +10,9 @@ from attrs import frozen
 from gpudefs.basic.errors import FileError, GpudefsError, LimitError, NotAMDGPUError
 from gpudefs.basic.files import MEBIBYTE, read_text
 from gpudefs.basic.releases import ClangArgument, parse_version
-from gpudefs.commands import command_words, passes_of
-from gpudefs.driver.invocation import read_invocation
+from gpudefs.commands import passes_of, read_command
 from gpudefs.driver.job import Request
+from gpudefs.driver.words import split_command
 from gpudefs.passes import Pass
 
 MAX_DATABASE_SIZE = 1024 * MEBIBYTE
@@ -44,7 +44,8 @@ class Entry(NamedTuple):
         is_words = isinstance(command, list) and all(isinstance(word, str) for word in command)
         if not (isinstance(command, str) or (isinstance(command, list) and is_words)):
             raise FileError("the entry has neither a 'command' string nor an 'arguments' list")
-        return read_invocation(command_words(command, self.directory, None), clang)
+        # A database's commands have a shell's quoting, but none of its other syntax.
+        return read_command(command, clang, self.directory, split=split_command)
 
 
 def read_compile_commands(

@@ -77,7 +77,7 @@ def _cases(config: pytest.Config, marker: pytest.Mark | None) -> list[_Case]:
         raise ArchListError(
             "no GPUs are named; give them in the marker, --gpu-targets or the ini file"
         )
-    chosen = targets_by_release(targets, clang)
+    chosen = targets_by_release(targets, None if clang is None else str(clang))
     return [_Case(target, version, options) for version in chosen for target in chosen[version]]
 
 

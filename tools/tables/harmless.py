@@ -7,39 +7,18 @@ those after it too.
 """
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gpudefs._tables.flags import KNOWN
 from gpudefs.basic.releases import span
-from gpudefs.driver import spellings
 from gpudefs.driver.arguments import parse_arguments
 from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, XARCH
-from tools.compilers import reference
-from tools.tables.common import across_releases, grouped, listed_flags, nested, table
-from tools.tables.modes import SIDES, DriverSieve, Words, kinds
-
-_ANY_VALUE = """--rocm-path= --hip-path= --rocm-device-lib-path= --hip-device-lib-path=
-    --hip-device-lib= --gcc-toolchain= -fdebug-prefix-map= -ffile-prefix-map= -fmacro-prefix-map=
-    -fdebug-compilation-dir= -ffile-compilation-dir= -fuse-ld= --ld-path= -cuid= -frandom-seed=
-    -ftime-trace= -fcrash-diagnostics-dir= -fno-builtin- -fmodules-cache-path="""
-_ANY_NUMBER = """-ftemplate-depth= -fconstexpr-depth= -fconstexpr-steps= -fbracket-depth=
-    -ferror-limit= -fmax-errors= -ftemplate-backtrace-limit= -fconstexpr-backtrace-limit=
-    -fmacro-backtrace-limit= -fmessage-length= --gpu-max-threads-per-block= -finline-limit=
-    -fgpu-inline-threshold= --offload-compression-level= --offload-jobs= -flto-jobs="""
-# Common in builds, though clang does not offer them as completions.
-_UNLISTED = """-fdiagnostics-color=always -fdiagnostics-color=auto -fdiagnostics-color=never
-    -stdlib=libc++ -stdlib=libstdc++ --rtlib=compiler-rt -rtlib=compiler-rt --unwindlib=libgcc
-    -unwindlib=libgcc -flto=auto -fsanitize=undefined -fno-sanitize=undefined -fno-sanitize=vptr
-    -fno-sanitize=function -fno-sanitize-recover=all -fno-sanitize-recover=undefined -m64 -pie
-    -fclang-abi-compat=17 -finput-charset=UTF-8 -fexec-charset=UTF-8 -mfpmath=sse -static -s -pg
-    -mprefer-vector-width=256 -mprefer-vector-width=512 -nostdinc -nostdlib --coverage -nogpuinc"""
-_SAMPLES = {ANY_VALUE: "a=b", ANY_NUMBER: "37"}
-# These print something in place of compiling, or crash the compiler on purpose.
-_NOT_TRIED = ("-print", "--print", "-dump", "-ccc", "--help", "-help", "-gen-reproducer", "-###")
-
-# Each changes macros only together with another flag that is harmless alone.
-_ACT_IN_PAIRS = ("-fgnu-runtime", "-fmodules", "-fmodules-driver", "-fsycl-device-only")
+from tools.compilers import empty_sources, reference
+from tools.tables.candidates import batches, sample_words
+from tools.tables.common import across_releases, grouped, nested, table
+from tools.tables.modes import DIRECT, SIDES, DriverSieve, kinds
 
 _ON = """-O2 -g -ffast-math -fexceptions -fstack-protector-strong -pthread -fopenmp -fms-extensions
     -fshort-wchar -funsigned-char -mcumode -mwavefrontsize64 -fblocks -fsized-deallocation
@@ -87,36 +66,9 @@ _TRIED_MOST = ("amdgcn", "linux")
 _SMALL_GROUP, _LARGE_GROUP = 24, 160
 
 
-def _words(flag: str) -> Words:
-    return (flag[:-1] + _SAMPLES[flag[-1]] if flag[-1] in _SAMPLES else flag,)
-
-
 def _known_words(context: str, release: int) -> list[str]:
     args = parse_arguments(context.split())
     return [str(arg) for arg in args if release in span(KNOWN[arg.spelling])]
-
-
-def _candidates(release: int) -> list[str]:
-    listed = [flag for flag in listed_flags(release) if not flag.startswith(("-W", *_NOT_TRIED))]
-    flags = {flag for flag in listed if not flag.endswith("=")}
-    flags |= {f"{flag[:2]}no-{flag[2:]}" for flag in flags if flag.startswith(("-f", "-m"))}
-    for flag in listed:
-        if flag.endswith("=") and flag not in KNOWN:
-            values = reference(release).run([f"--autocomplete={flag}"]).stdout.split()
-            flags.update(flag + value for value in values if not value.startswith("-"))
-    flags.update(name + ANY_VALUE for name in _ANY_VALUE.split())
-    flags.update(name + ANY_NUMBER for name in _ANY_NUMBER.split())
-    return sorted(
-        {flag for flag in flags if _is_open(flag) and flag not in _ACT_IN_PAIRS}.union(
-            _UNLISTED.split()
-        )
-    )
-
-
-def _is_open(flag: str) -> bool:
-    """Whether the driver looks the flag up in this table."""
-    args = parse_arguments([flag, "-w"])
-    return len(args) == 2 and args[0].spelling not in (*KNOWN, *spellings.HARMLESS_BY_KIND)
 
 
 def _groups(flags: Sequence[str], size: int, shuffler: random.Random) -> list[list[str]]:
@@ -147,7 +99,7 @@ class _Trial:
         words = [
             w
             for flag, name in zip(group, markers, strict=True)
-            for w in (*_words(flag), f"-D{name}")
+            for w in (*sample_words(flag), f"-D{name}")
         ]
         seen = self._compiler.observe([*self._context, *words])
         if seen.errors:
@@ -185,15 +137,44 @@ class _Trial:
 
 
 def _measure(release: int) -> Iterator[tuple]:
+    for batch in batches(release):
+        taken = _sift(release, batch)
+        choosing = _choose_a_language(release, sorted(taken["linux"] | taken["amdgcn"]))
+        yield from (("harmless", flag, kind) for kind in taken for flag in taken[kind] - choosing)
+
+
+def _choose_a_language(release: int, flags: list[str]) -> set[str]:
+    """The flags that change what a file's suffix means. Every context hides that with its -x."""
+    compiler = reference(release)
+
+    def languages(group: list[str]) -> list[str]:
+        words = [word for flag in group for word in sample_words(flag)]
+        plan = compiler.run(
+            [*DIRECT["amdgcn"], "-nogpulib", *words, "-###", "-E", *empty_sources()]
+        )
+        return re.findall(r'"-x" "(.*?)"', plan.stderr)
+
+    expected, found = languages([]), set()
+    pending = _groups(flags, _SMALL_GROUP, random.Random(release))
+    while pending:
+        group = pending.pop()
+        if (seen := languages(group)) != expected:
+            found.update(group if seen and len(group) == 1 else ())
+            pending += (
+                [group[: len(group) // 2], group[len(group) // 2 :]] if len(group) > 1 else []
+            )
+    return found
+
+
+def _sift(release: int, candidates: list[str]) -> dict[str, set[str]]:
     shuffler = random.Random(release)
-    candidates = _candidates(release)
     changing: set[str] = set()
     taken = {}
     sieve = DriverSieve(release)
     # What one tool chain rejects, the next is likely to: those are tried alone, which is quicker.
     suspects: dict[object, set[str]] = defaultdict(set)
     for kind, base in kinds(release).items():
-        flags = {_words(flag): flag for flag in candidates if flag not in changing}
+        flags = {sample_words(flag): flag for flag in candidates if flag not in changing}
         for words in sieve.rejected(kind, base, list(flags)):
             del flags[words]
         taken[kind] = set(flags.values())
@@ -212,7 +193,7 @@ def _measure(release: int) -> Iterator[tuple]:
             suspects[position and context] |= trial.rejected | trial.changing
     # After -Xarch_ clang ignores an unknown flag, which says nothing of what a known one does.
     taken[XARCH] &= taken["linux"]
-    yield from (("harmless", flag, kind) for kind, flags in taken.items() for flag in flags)
+    return taken
 
 
 def generate() -> str:

@@ -714,6 +714,7 @@ REJECTED: dict[str, dict[str, str]] = {
 
 # The front end's: {spelling: releases}
 CC1: dict[str, str] = {
+    "--dependent-lib=": "10+",
     "--std=": "10+",
     "-D": "10+",
     "-E": "10+",
@@ -774,6 +775,7 @@ CC1: dict[str, str] = {
     "-fno-threadsafe-statics": "10+",
     "-fsyntax-only": "10+",
     "-funsafe-math-optimizations": "16+",
+    "-gcodeview": "10+",
     "-idirafter": "10+",
     "-imacros": "10+",
     "-include": "10+",

@@ -6,7 +6,7 @@ from enum import Enum
 from attrs import frozen
 
 from gpudefs._tables.devices import DEVICES, FEATURES, LLVM_RELEASE
-from gpudefs.basic.errors import FeatureError, QueryError, TripleError, did_you_mean, quote
+from gpudefs.basic.errors import FeatureError, QueryError, TripleError, did_you_mean, member, quote
 from gpudefs.basic.generations import Generation, generation
 from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.basic.gpus import GPU
@@ -63,7 +63,7 @@ class AMDGPUSubtarget:
     """A GPU as LLVM 22's back end sees it. `feature_string` is such as "+xnack,-cumode"."""
 
     def __init__(self, triple: str, cpu: str = "", feature_string: str = "") -> None:
-        target = TargetInfo.create(TargetOptions(triple, cpu.strip()), clang=LLVM_RELEASE)
+        target = TargetInfo.create(TargetOptions(triple, str(cpu).strip()), clang=LLVM_RELEASE)
         if not isinstance(target, AMDGPUTargetInfo):
             raise TripleError(f"{quote(triple)} is not an amdgcn or r600 triple")
         self._target = target
@@ -127,7 +127,7 @@ class AMDGPUSubtarget:
 
     def has(self, capability: Capability) -> bool:
         """XNACK and SRAMECC are on unless turned off, on the GPUs that can switch them."""
-        target = self._target
+        target, capability = self._target, member(Capability, capability)
         if capability in (Capability.WAVE32, Capability.WAVE64):
             return self._wavefront_size == (32 if capability is Capability.WAVE32 else 64)
         if capability in (Capability.XNACK, Capability.SRAMECC):
@@ -149,7 +149,7 @@ class AMDGPUSubtarget:
 
     def is_override(self, capability: Capability) -> bool:
         """Whether the feature string, rather than the device, decides a capability."""
-        return capability.value in self._overrides
+        return member(Capability, capability).value in self._overrides
 
     @property
     def is_gcn(self) -> bool:

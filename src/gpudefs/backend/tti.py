@@ -7,7 +7,7 @@ from attrs import frozen
 
 from gpudefs.backend import values
 from gpudefs.backend.subtarget import AMDGPUSubtarget, Capability
-from gpudefs.basic.errors import QueryError, did_you_mean, quote
+from gpudefs.basic.errors import QueryError, did_you_mean, member, quote
 from gpudefs.targets import AddressSpace
 
 _THRESHOLD, _LOCAL_THRESHOLD, _PRIVATE_THRESHOLD = 300, 1000, 2700
@@ -58,7 +58,7 @@ class UnrollingPreferences:
 class AMDGPUTTI(ABC):
     """Make one with `AMDGPUTTI.create`."""
 
-    # opcode: (cost in time, cost in size); for a switch, `_switch_cost` scales them
+    # opcode: (cost in time, cost in size); on GCN a switch's are for each of its cases
     _CONTROL_FLOW: dict[Opcode, tuple[int, int]]
 
     def __init__(self, subtarget: AMDGPUSubtarget) -> None:
@@ -82,6 +82,8 @@ class AMDGPUTTI(ABC):
 
     def get_unrolling_preferences(self, loop: values.Loop) -> UnrollingPreferences:
         """Unrolling is worth more where it lets an array live in registers or merges LDS access."""
+        if loop.depth < 1 or loop.branches_on_phis < 0:
+            raise QueryError(f"there is no such loop as {loop}")
         moving = [access for access in loop.accesses if access.depends_on_loop]
         in_lds = [access for access in loop.accesses if access.address_space in _LDS]
         merges_lds = bool(in_lds) and loop.depth <= 2
@@ -106,6 +108,7 @@ class AMDGPUTTI(ABC):
         self, opcode: Opcode, kind: CostKind = CostKind.THROUGHPUT, cases: int = 0
     ) -> int:
         """`cases` is the number of cases of a switch, without its default."""
+        opcode, kind = member(Opcode, opcode), member(CostKind, kind)
         if opcode is Opcode.PHI:
             return int(kind is CostKind.THROUGHPUT)
         if opcode not in self._CONTROL_FLOW or cases < 0:
@@ -164,6 +167,7 @@ class GCNTTI(AMDGPUTTI):
         return 4
 
     def get_register_bit_width(self, kind: RegisterKind = RegisterKind.SCALAR) -> int:
+        kind = member(RegisterKind, kind)
         if kind is RegisterKind.SCALABLE_VECTOR:
             return 0
         is_packed = kind is RegisterKind.FIXED_VECTOR and self.subtarget.has(Capability.PACKED_FP32)
@@ -173,9 +177,13 @@ class GCNTTI(AMDGPUTTI):
         """Whether lanes may disagree on a value even if they agree on all of its operands."""
         match value:
             case values.Argument(convention, in_register):
-                return convention is not values.CallingConvention.KERNEL and not in_register
+                return (
+                    member(values.CallingConvention, convention)
+                    is not values.CallingConvention.KERNEL
+                    and not in_register
+                )
             case values.Load(space):
-                return space in (AddressSpace.PRIVATE, AddressSpace.FLAT)
+                return member(AddressSpace, space) in (AddressSpace.PRIVATE, AddressSpace.FLAT)
             case values.InlineAsm(constraint):
                 if constraint not in ("=v", "=a", "=s"):
                     raise QueryError(
@@ -184,7 +192,9 @@ class GCNTTI(AMDGPUTTI):
                 return constraint != "=s"
             case values.Intrinsic(name):
                 return _is_divergent_intrinsic(name)
-        return isinstance(value, values.Atomic | values.Call)
+        if not isinstance(value, values.Atomic | values.Call | values.Operation):
+            raise QueryError(f"{quote(value)} does not describe a value, as Load(...) does")
+        return not isinstance(value, values.Operation)
 
 
 def _is_divergent_intrinsic(name: str) -> bool:

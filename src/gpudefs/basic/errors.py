@@ -1,6 +1,10 @@
 """Every error that input can cause."""
 
 from collections.abc import Iterable
+from enum import Enum
+from typing import TypeVar
+
+Member = TypeVar("Member", bound=Enum)
 
 _QUOTE_LIMIT = 120
 
@@ -101,3 +105,12 @@ def did_you_mean(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices if choice != text}
     nearest = get_close_matches(text[:_QUOTE_LIMIT].lower(), by_lower_case, 1, cutoff)
     return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def member(kind: type[Member], value: object) -> Member:
+    """An enum's member, given itself or its value."""
+    try:
+        return kind(value)
+    except ValueError:
+        values = ", ".join(str(known.value) for known in kind)
+        raise QueryError(f"{quote(value)} is no {kind.__name__} ({values})") from None

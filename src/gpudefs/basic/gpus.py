@@ -56,8 +56,10 @@ def releases_knowing(name: str, arch: str | None = None) -> list[int]:
 
 def unknown_gpu(name: str, release: int, arch: str | None = None) -> UnknownGPUError:
     """The error for a name that a release does not take, with the way out."""
-    if name == "native":
-        return UnknownGPUError("'native' depends on the machine; name the GPU, such as 'gfx90a'")
+    from gpudefs.basic.misnomers import misnomer
+
+    if mistake := misnomer(name.lower()):
+        return UnknownGPUError(f"{quote(name)} {mistake}")
     if other := name_index(release).find(name):
         return UnknownGPUError(f"{quote(name)} is an {other.arch} GPU, not an {arch} one")
     return UnknownGPUError(

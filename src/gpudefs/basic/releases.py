@@ -74,10 +74,11 @@ def parse_version(clang: ClangArgument) -> ClangVersion:
             f"or '{REFERENCE_BUILDS[NEWEST]}'"
         ) from None
     if version.major not in REFERENCE_BUILDS:
-        nearest = OLDEST if version.major < OLDEST else NEWEST
+        hint = f"the nearest is '{OLDEST if version.major < OLDEST else NEWEST}'"
+        if version.major < OLDEST - 2:
+            hint = "for a ROCm version, give the number that its `clang --version` prints"
         raise ReleaseError(
-            f"clang {quote(clang)} is not covered (clang {OLDEST} to {NEWEST} are); "
-            f"the nearest is '{nearest}'"
+            f"clang {quote(clang)} is not covered (clang {OLDEST} to {NEWEST} are); {hint}"
         )
     candidate = "".join(map(str, ("-", *version.pre))) if version.pre else ""
     suffix = "git" if text.endswith("git") else candidate

@@ -27,14 +27,13 @@ _TRAITS = (
     "__HIP_NO_IMAGE_SUPPORT",
     "__HIP_NO_IMAGE_SUPPORT__",
 )
+# These describe the GPU too, but on a host they belong to <math.h>.
+MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF", "FP_FAST_FMA_HALF")
 
 
 @cache
 def clang_target_macros() -> frozenset[str]:
-    """Every such macro that any release defines for any GPU.
-
-    FP_FAST_FMA and its kin are left out: on a host they belong to <math.h>.
-    """
+    """Every such macro that any release defines for any GPU, but for `MATH_MACROS`."""
     families = (f"__{gpu.family.upper()}__" for gpu in GPU)
     return frozenset((*_TRAITS, *families, *(gpu.macro for gpu in GPU)))
 

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 
 from gpudefs.api import defines
-from gpudefs.basic.errors import CommandError
 from gpudefs.basic.triple import DEFAULT_HOST
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write
@@ -31,12 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    target = options.target.strip().lower()
-    if not target:
-        # An unset shell variable must not pass for a choice.
-        raise CommandError("the target is empty; name a GPU, or write 'none' for no GPU")
     macros = defines(
-        None if target == "none" else target,
+        shared.read_target(options.target),
         lang=options.lang,
         clang=options.clang,
         triple=options.triple,

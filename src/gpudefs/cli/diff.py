@@ -37,7 +37,16 @@ def run(options: Namespace) -> int:
     if max(map(len, choices.values())) != 2:
         raise CommandError("give two targets, or give --clang, --side or --lang twice")
     sides = [{name: values[end] for name, values in choices.items()} for end in (0, -1)]
-    old, new = (defines(**side, flags=options.flags) for side in sides)
+    old, new = (
+        defines(
+            shared.read_target(s["target"]),
+            lang=s["lang"],
+            clang=s["clang"],
+            side=s["side"],
+            flags=options.flags,
+        )
+        for s in sides
+    )
     difference = old.diff(new)
     if options.format == "json":
         write_json(difference._asdict())

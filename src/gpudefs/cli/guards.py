@@ -45,7 +45,8 @@ def run(options: Namespace) -> int:
         else:
             among = (*outcome.taken, *outcome.not_taken, *outcome.unknown)
             write_lines(_outcome_lines(outcome, among, "true", "false"))
-        return 0
+            write_lines(outcome.findings)
+        return int(bool(outcome.findings))
     report = analyze(options.files, lang=options.lang, **common)
     if options.format == "json":
         branches = [_branch_json(branch) for branch in report.branches]

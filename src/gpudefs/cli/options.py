@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 
+from gpudefs.basic.errors import CommandError
 from gpudefs.basic.releases import NEWEST, OLDEST
 
 LANGUAGE_HELP = "c, c++, cl, clcpp, hip or assembler-with-cpp"
@@ -39,3 +40,10 @@ def add_macro_output(parser: ArgumentParser, default: str) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="write FILE, unless it already holds the same text"
     )
+
+
+def read_target(text: str) -> str | None:
+    # An unset shell variable must not pass for a choice.
+    if not text.strip():
+        raise CommandError("the target is empty; name a GPU, or write 'none' for no GPU")
+    return None if text.strip().lower() == "none" else text

@@ -8,6 +8,7 @@ from gpudefs.basic.errors import CommandError, RejectedFlagError, quote
 from gpudefs.driver import spellings
 
 INPUT = ""
+_NOT_A_VALUE = ("-ObjC", "-ObjC++", "-I-")
 _COMMA_LISTS = ("-fsanitize=", "-fno-sanitize=")
 
 
@@ -113,7 +114,7 @@ def _read_word(word: str, cc1: bool) -> tuple[Arg, bool]:
 
 
 def _split(word: str) -> tuple[str, str]:
-    is_whole = word in spellings.MODELLED or word in spellings.SEPARATE or word.startswith("-ObjC")
+    is_whole = word in spellings.MODELLED or word in spellings.SEPARATE or word in _NOT_A_VALUE
     if not is_whole and not word.startswith(spellings.NOT_JOINED):
         for prefix in (*spellings.JOINED_OR_SEPARATE, *spellings.JOINED):
             if word.startswith(prefix):

@@ -9,7 +9,7 @@ from gpudefs.basic.errors import (
     did_you_mean,
     quote,
 )
-from gpudefs.basic.releases import others_do, rows_for, span
+from gpudefs.basic.releases import describe, others_do, rows_for, span
 from gpudefs.driver import spellings
 from gpudefs.driver.arguments import Arg
 
@@ -101,6 +101,7 @@ def _refusal(arg: Arg, kind: str, release: int, rows: list[dict[str, str]]) -> G
         if kind in kinds.split()
     }
     return UnsupportedFlagError(
-        f"clang {release} does not take {quote(arg)} {_WHERE[kind]} without an error or a change "
-        f"of macros that gpudefs does not model{others_do(holding)}"
+        f"gpudefs cannot vouch for {quote(arg)} in clang {release} {_WHERE[kind]}: clang rejects "
+        "it there, or it changes macros in a way that is not modelled"
+        + (f" (it is harmless in {describe(holding)})" if holding else "")
     )

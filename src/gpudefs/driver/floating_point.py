@@ -61,8 +61,11 @@ def floating_point_options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
             arg = Arg("-ffast-math")
         if is_ofast and arg.name == "-ffp-model=" and arg.value != _ofast_model(release):
             # clang resets what came before, then ignores a model that -Ofast contradicts.
-            arg = Arg("-ffp-model=", "precise")
-        revoked, granted = _effect(arg, defaults, release)
+            revoked, granted = _effect(Arg("-ffp-model=", "precise"), defaults, release)
+            if release in changes.AGGRESSIVE_FP_MODEL:
+                granted &= ~_Liberty.CONTRACT
+        else:
+            revoked, granted = _effect(arg, defaults, release)
         held = held & ~revoked | granted
 
     if release not in changes.APPROX_FUNC_FLAG:
@@ -107,8 +110,6 @@ def _effect(arg: Arg, defaults: _Liberty, release: int) -> tuple[_Liberty, _Libe
                 _Liberty.UNSAFE if release in changes.SAFE_MATH_FLAG_TRAPS else _Liberty.ALGEBRA,
                 _NONE,
             )
-        case "-cl-finite-math-only" if release in changes.CL_FINITE_MATH_IN_DRIVER:
-            return _NONE, _Liberty.FINITE
         case "-ffp-model=":
             return _model(arg, defaults, release)
         case "-ffp-contract=":

@@ -11,14 +11,19 @@ from gpudefs.basic.triple import names_amd_gpu
 from gpudefs.driver.arguments import INPUT, Arg, Args, parse_arguments
 from gpudefs.driver.job import Request, significant
 
-_LAUNCHERS = ("ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time", "nice")
+_LAUNCHERS = ("ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time", "nice", "cmake")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _FLAG_VARIABLES = ("HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET", "CCC_OVERRIDE_OPTIONS")
+_LONGEST_FILE_NAME = 255
+# Not a value that lost its flag, nor a flag whose hyphen was pasted as a dash.
+_FILE_LIKE = re.compile(r"(?![\u2010-\u2015\u2212]).*[./\\]|-$|%s$")
 _CLANG = re.compile(
     r"(?:(?P<triple>[\w.]+-[\w.-]+)-)?(?:amd|%)?(?P<name>clang\+\+|clang_cc1|clang|hipcc|cc|c\+\+)"
-    r"(?:-?(?P<release>[0-9]+)[0-9.]*)?(?:\.exe|\.bat|\.bin|\.pl)*",
+    r"(?:-?(?P<release>[0-9]+(?:\.[0-9]+\.[0-9]+)?)(?:\.[0-9]+)?)?(?:\.exe|\.bat|\.bin|\.pl)*",
     re.IGNORECASE,
 )
+# CMake on Windows writes the 8.3 form of a path that has spaces.
+_DOS_NAME = re.compile(r"^clang_~[0-9]", re.IGNORECASE)
 _SUFFIXES = {
     "c": "c",
     "h": "c",
@@ -50,8 +55,9 @@ class _Program(NamedTuple):
 
 def read_invocation(words: Sequence[str], clang: ClangArgument) -> Request:
     program, words = _split_program(words)
-    cc1 = program.name == "clang_cc1" or list(words[:1]) == ["-cc1"]
-    args = parse_arguments((word for word in words if word != "-cc1"), cc1=cc1)
+    has_cc1_flag = list(words[:1]) == ["-cc1"]
+    cc1 = has_cc1_flag or program.name == "clang_cc1"
+    args = parse_arguments(words[has_cc1_flag:], cc1=cc1)
     if program.triple:
         args.insert(0, Arg("--target=", program.triple))
     if program.name == "hipcc":
@@ -59,35 +65,59 @@ def read_invocation(words: Sequence[str], clang: ClangArgument) -> Request:
     if _CXX_MODE in args:
         args.remove(_CXX_MODE)
         program = program._replace(name="clang++") if program.name == "clang" else program
-    language = _language(args, program.name)
     options = Args(args)
-    _require_amd_gpu(options, language)
     if not program.is_clang:
-        raise CommandError(
-            f"{quote(program.name)} is not clang or hipcc, so its macros are unknown"
-        )
+        if not _names_amd_arch(options):
+            _require_amd_gpu(options, _language(args, program.name))
+        raise CommandError(f"gpudefs models clang and hipcc, not {quote(program.name)}")
+    files = [arg for arg in args if arg.name != INPUT or _FILE_LIKE.match(arg.value)]
+    language = _language(files, program.name)
+    _require_amd_gpu(options, language)
+    for stray in options.all(INPUT):
+        if not _FILE_LIKE.match(stray.value):
+            raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
     if program.name == "hipcc" and not options.has_any(*_ARCH_OPTIONS):
         raise UnsupportedFlagError("with no --offload-arch, hipcc asks the machine; name the GPU")
     version = parse_version(program.release if clang is None else clang)
     return Request(version, language, significant(args, cc1), cc1)
 
 
+def runs_clang(words: Sequence[str]) -> bool:
+    return _split_program(words)[0].is_clang
+
+
 def _split_program(words: Sequence[str]) -> tuple[_Program, Sequence[str]]:
     if not words:
         raise CommandError("the command is empty")
+    launcher = None
     for position, word in enumerate(words):
-        if word.startswith("-") or suffix_language(word):
-            return _Program(), words[position:]
-        name = re.split(r"[/\\]", word)[-1]
+        name = re.split(r"[/\\]", word)[-1][-_LONGEST_FILE_NAME:]
         if assignment := _ASSIGNMENT.match(word):
-            if assignment[1] in _FLAG_VARIABLES:
+            if assignment[1] in _FLAG_VARIABLES or word == "HIP_PLATFORM=nvidia":
                 raise UnsupportedFlagError(f"{assignment[1]} changes the flags; write them out")
-        elif match := _CLANG.fullmatch(name):
+        elif match := _CLANG.fullmatch(_DOS_NAME.sub("clang++", name)):
             program = _Program(match["name"].lower(), match["release"], match["triple"] or "")
             return program, words[position + 1 :]
-        elif name.removesuffix(".exe") not in _LAUNCHERS:
-            return _Program(name, is_clang=False), words[position + 1 :]
-    raise CommandError(f"no compiler follows {quote(words[-1])}")
+        elif name.removesuffix(".exe") in _LAUNCHERS:
+            launcher = position
+        elif launcher is None:
+            starts_arguments = word.startswith(("-", "@")) or suffix_language(word)
+            return (
+                (_Program(), words[position:])
+                if starts_arguments
+                else (_Program(name, is_clang=False), words[position + 1 :])
+            )
+        elif suffix_language(word) or word in ("-x", "-c", "-o"):
+            break
+    # Between a launcher and clang come the launcher's own options, so this is another compiler.
+    rest = [
+        word
+        for word in words[0 if launcher is None else launcher + 1 :]
+        if not _ASSIGNMENT.match(word)
+    ]
+    if not rest:
+        raise CommandError(f"no compiler follows {quote(words[-1])}")
+    return _Program(rest[0], is_clang=False), rest[1:]
 
 
 def _hipcc_arguments(args: list[Arg]) -> list[Arg]:
@@ -97,7 +127,7 @@ def _hipcc_arguments(args: list[Arg]) -> list[Arg]:
         for each in (
             [Arg("--offload-arch=", name, "--cuda-gpu-arch=") for name in arg.value.split(",")]
             if arg.name in ("--amdgpu-target=", "--offload-arch=")
-            else [arg]
+            else [Arg("--offload-device-only") if arg.name == "--genco" else arg]
         )
     ]
     return listed if any(arg.name == "-O" for arg in args) else [Arg("-O", "3"), *listed]
@@ -133,13 +163,16 @@ def _language(args: Sequence[Arg], program: str) -> str:
     return next(iter(languages), forced or by_name)
 
 
+def _names_amd_arch(args: Args) -> bool:
+    named = (arg.value for arg in args.all(*_ARCH_OPTIONS))
+    return any(not name.startswith(("sm_", "nvptx", "x86", "spir")) for name in named)
+
+
 def _require_amd_gpu(args: Args, language: str) -> None:
     triples = (args.value("--target="), args.value("-triple"))
     if language == "hip" or any(map(names_amd_gpu, triples)):
         return
-    named = [arg.value for arg in args.all(*_ARCH_OPTIONS)]
-    is_amd = any(not name.startswith(("sm_", "nvptx", "x86", "spir")) for name in named)
-    if not (is_amd and args.has_any("-fopenmp", "-fopenmp=") and language != "cuda"):
+    if not (_names_amd_arch(args) and args.has_any("-fopenmp", "-fopenmp=") and language != "cuda"):
         raise NotAMDGPUError(
             f"the command compiles {language} for no AMD GPU; that takes -x hip, "
             "-fopenmp with --offload-arch, or a --target such as amdgcn-amd-amdhsa"

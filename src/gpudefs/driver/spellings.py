@@ -102,7 +102,8 @@ _FILES_AND_ACTIONS = _names(
     """-c -S -E -dM -P -C -fsyntax-only -emit-llvm -o --output --output= -v -pipe -save-temps
     --save-temps -save-temps= --save-temps=
     -M -MM -MD -MMD -MP -MG -MF -MT -MQ -MJ -isysroot --sysroot --sysroot= -cxx-isystem -B
-    -include-pch --include= -nostdinc++ -nogpulib -nocudainc --serialize-diagnostics"""
+    -include-pch --include= -nostdinc++ -nogpulib -nocudainc --serialize-diagnostics
+    -resource-dir"""
 )
 _WARNINGS = _names("-W -R -w -pedantic -pedantic-errors -Qunused-arguments")
 _LATER_TOOLS = _names(
@@ -126,7 +127,15 @@ JOINED_OR_SEPARATE = tuple(
 )
 JOINED = ("-Wp,", "-O", "-W", "-R", "-fno-builtin-")
 # Longer options that only look like one of the above with a value.
-NOT_JOINED = ("-objc", "-object-file-name", "-offload", "-opaque", "-openmp", "-isystem-after")
+NOT_JOINED = (
+    "-objc",
+    "-object-file-name",
+    "-offload",
+    "-opaque",
+    "-openmp",
+    "-isystem-after",
+    "-lazy_",
+)
 
 # The front end's own options, for -Xclang and -cc1.
 CC1_ALIASES = {
@@ -149,5 +158,5 @@ CC1_HARMLESS = INCLUDE_OPTIONS | _names(
     -verify -W -R -w -pedantic -mllvm -include-pch -internal-isystem -resource-dir -main-file-name
     -mlink-bitcode-file -mlink-builtin-bitcode -mrelocation-model -disable-llvm-passes
     -disable-O0-optnone -fcuda-allow-variadic-functions -fno-pch-timestamp -fcolor-diagnostics
-    -fallow-half-arguments-and-returns"""
+    -fallow-half-arguments-and-returns -gcodeview --dependent-lib="""
 )

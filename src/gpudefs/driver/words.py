@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from gpudefs.basic.errors import CommandError, LimitError, quote
 from gpudefs.basic.files import MEBIBYTE, read_text
@@ -12,7 +13,7 @@ MAX_WORDS = 200_000
 MAX_RESPONSE_DEPTH = 32
 MAX_RESPONSE_FILES = 1_000
 
-_PLAIN = re.compile(r"""[^"'\\$`|&;<>]*""")
+_PLAIN = re.compile(r"""[^"'\\]*""")
 _POSIX_PIECE = re.compile(
     r"""(?P<blank>[ \t\r\n]+)|\\\r?\n|\\(?P<escaped>.)|'(?P<single>[^']*)'"""
     r"""|"(?P<double>[^"\\]*(?:\\.[^"\\]*)*)"|(?P<plain>[^ \t\r\n"'\\]+)|(?P<stray>.)""",
@@ -20,16 +21,33 @@ _POSIX_PIECE = re.compile(
 )
 _SHELL_ESCAPE = re.compile(r'\\\n|\\([$`"\\])')
 _ANY_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_SHELL_SYNTAX = re.compile(r"`|\$[({]|^\$\w|^(?:&&?|\|\|?|;|[0-9]?>.*|<.*)$")
-_WINDOWS_PIECE = re.compile(r'(\\*)("|[ \t\r\n]|[^ \t\r\n"\\]+|$)')
-_WINDOWS_PROGRAM = re.compile(
-    r'\s*"?(?:[A-Za-z]:\\|\\\\\w|\.+\\|[^\s"]*\.(?:exe|bat)\b)', re.IGNORECASE
+# Quoted and escaped text is matched too, so that a search does not start inside it.
+_POSIX_SHELL = re.compile(
+    r"""\\.|'[^']*'|"(?:[^"\\$`]|\\.|\$(?![\w{(@*]))*(?:"|(?P<quoted>[$`]))"""
+    r"""|(?P<bare>[|&;<>`]|\$[\w{(@*]|(?<!\S)\#)""",
+    re.DOTALL,
 )
+_WINDOWS_SHELL = re.compile(r'(?P<quoted>%[A-Za-z_]\w+%)|\\"|"(?:\\"|[^"%])*"|(?P<bare>[|&<>])')
+_WINDOWS_PIECE = re.compile(r'(\\*)("|[ \t\r\n]|[^ \t\r\n"\\]+|$)')
+_WINDOWS_PROGRAM = re.compile(r'"?(?:[A-Za-z]:\\|\\\\\w|\.\.?\\)|.*\.(?:exe|bat)"?$', re.IGNORECASE)
 
 
-def looks_like_windows(command: str) -> bool:
-    """Whether a command starts with a program that only Windows would run."""
-    return _WINDOWS_PROGRAM.match(command) is not None
+def looks_like_windows(words: Iterable[str]) -> bool:
+    """Whether a program that only Windows would run comes before the first flag."""
+    programs = takewhile(lambda word: not word.startswith("-"), words)
+    return any(map(_WINDOWS_PROGRAM.match, programs))
+
+
+def split_typed_command(command: str, windows: bool) -> list[str]:
+    """Split text that was meant for a shell, unless it needs more of a shell than its quoting."""
+    words = split_command(command, windows)
+    for match in (_WINDOWS_SHELL if windows else _POSIX_SHELL).finditer(command):
+        if match.lastgroup:
+            raise CommandError(
+                f"{quote(command[match.start(match.lastgroup) :])} needs a shell; "
+                "give one command with its variables expanded, or quote the text"
+            )
+    return words
 
 
 def split_command(command: str, windows: bool) -> list[str]:
@@ -53,8 +71,6 @@ def _split_posix(text: str, shell: bool) -> list[str]:
         if kind == "stray":
             problem = "ends in a backslash" if piece == "\\" else f"has an unbalanced {piece}"
             raise CommandError(f"the command {problem}: {quote(text[match.start() :])}")
-        if shell and kind == "plain" and _SHELL_SYNTAX.search(piece):
-            raise CommandError(f"{quote(piece)} needs a shell; give the one expanded command")
         if shell and kind == "double":
             piece = _SHELL_ESCAPE.sub(r"\1", piece)
         elif not shell and kind in ("single", "double"):

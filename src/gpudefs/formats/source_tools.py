@@ -7,8 +7,6 @@ from gpudefs.basic.macro import Macro
 from gpudefs.formats.build_tools import json_text
 from gpudefs.formats.compilers import cannot_carry, directive, lines
 
-# `target_only` leaves these out, so their absence says something only in a whole set.
-_MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF")
 # Doxygen reads these pairs as one, so their second half cannot escape a quote.
 _DOXYGEN_PIECE = re.compile(r'[\\@][\\@]|\\"|.')
 
@@ -30,10 +28,11 @@ def _doxygen_item(macro: Macro) -> str:
 
 def unifdef(macros: Sequence[Macro]) -> str:
     """unifdef leaves a name that it is not told of undecided, and misreads function-like macros."""
-    from gpudefs.basic.target_macros import clang_target_macros
+    from gpudefs.basic.target_macros import MATH_MACROS, clang_target_macros
 
     defined = {macro.name for macro in macros}
-    absent = clang_target_macros().union(_MATH_MACROS if "__clang__" in defined else ()) - defined
+    # `target_only` leaves these out, so their absence says something only in a whole set.
+    absent = clang_target_macros().union(MATH_MACROS if "__clang__" in defined else ()) - defined
     plain = (directive(macro, "unifdef").rstrip() for macro in macros if macro.parameters is None)
     return lines((*plain, *(f"#undef {name}" for name in sorted(absent))))
 

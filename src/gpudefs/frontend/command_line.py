@@ -28,6 +28,7 @@ def dialect_of(lang: LangOptions, release: int) -> Dialect:
         digit_separators=standard.at_least("c++", 2014) or standard.at_least("c", 2023),
         bool_keywords=standard.has_bool_keyword(release),
         elifdef=release in changes.ELIFDEF,
+        strict_c99=modern_c and not standard.gnu,
         unsigned_char=not lang.signed_char,
         intmax_width=128 if standard.opencl else 64,
     )

@@ -46,10 +46,10 @@ def extension_macros(
     return (*_in_dialect(ALWAYS, standard, release), *enabled.intersection(optional))
 
 
-def has_blocks(standard: Standard, extensions: tuple[str, ...], release: int) -> bool:
-    if standard.opencl_level >= 300 and release in changes.BLOCKS_FOLLOW_DEVICE_ENQUEUE:
+def has_blocks(lang: LangOptions, extensions: tuple[str, ...], release: int) -> bool:
+    if lang.standard.opencl_level >= 300 and release in changes.BLOCKS_FOLLOW_DEVICE_ENQUEUE:
         return "__opencl_c_device_enqueue" in extensions
-    return standard.opencl == 200
+    return lang.blocks or lang.standard.opencl == 200
 
 
 def _in_dialect(

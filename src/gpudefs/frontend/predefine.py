@@ -79,7 +79,7 @@ def _all_but_the_gpu(
         offload.define_offload_options(lang, release, out)
         if host:
             host.define_macros(lang, out)
-        if lang.blocks:
+        if lang.blocks and not lang.standard.opencl:
             language.define_blocks(out)
     language.define_standard(lang, layout, release, out)
     if lang.hip:
@@ -114,5 +114,5 @@ def _define_opencl(lang: LangOptions, profiles: list[str], release: int, out: Ma
         for other in profiles[1:]:
             out.define_all(*opencl.extension_macros(lang.standard, other, (), release))
         out.define_all(*extensions)
-        if opencl.has_blocks(lang.standard, extensions, release):
+        if opencl.has_blocks(lang, extensions, release):
             language.define_blocks(out)

@@ -10,11 +10,12 @@ from gpudefs.basic.errors import FileError, LimitError
 from gpudefs.basic.releases import ClangArgument, parse_version
 from gpudefs.driver.invocation import suffix_language
 from gpudefs.guards import findings
-from gpudefs.guards.interpreter import SURE, Doubts
-from gpudefs.guards.report import Branch, Finding, Outcome, Report
+from gpudefs.guards.interpreter import SURE, Doubts, either_reading
+from gpudefs.guards.report import Answer, Branch, Finding, Outcome, Report
 from gpudefs.guards.scanner import Directive
 from gpudefs.guards.session import Session, Traces
 from gpudefs.preprocessor.arithmetic import Undecided
+from gpudefs.preprocessor.tokens import IDENTIFIER
 
 Path = str | os.PathLike[str]
 
@@ -45,7 +46,7 @@ def analyze(
     branches = _branches((arm for chain in chains for arm in chain), traces, session.names)
     found = [
         *findings.failures(traces, session.names),
-        *findings.bad_names(traces, chains, session.sources.defined_names | session.given_names),
+        *findings.bad_names(traces, chains, session.given_names, session.sources.defined_names),
         *(f for branch in branches.values() for f in findings.changes(branch, session.names)),
         *(f for chain in chains for f in findings.siblings(chain, branches, session.names)),
     ]
@@ -70,7 +71,7 @@ def evaluate_condition(
     lang: str = "hip",
     clang: ClangArgument = None,
     flags: Words = (),
-) -> Outcome:
+) -> Answer:
     """The targets for which the text of an `#if` is true, in one release."""
     if len(condition) > MAX_CONDITION_SIZE:
         raise LimitError(f"a condition is over the limit of {MAX_CONDITION_SIZE:,} characters")
@@ -83,7 +84,21 @@ def evaluate_condition(
             answers[subject.name] = value.depends_on
         else:
             answers[subject.name] = SURE if value.truth else None
-    return _outcome(answers)
+    first = session.subjects[0]
+    names = [
+        name for name in dict.fromkeys(IDENTIFIER.findall(text)) if name not in session.given_names
+    ]
+    found = (
+        finding
+        for name in names
+        for finding in findings.name_findings(
+            name, set() if first.macro(name) else {first.release}, False, ("condition", 1)
+        )
+    )
+    outcome = _outcome(answers)
+    return Answer(
+        outcome.taken, outcome.not_taken, outcome.unknown, outcome.depends_on, tuple(found)
+    )
 
 
 def _default_language(path: str) -> str:
@@ -100,8 +115,7 @@ def _branches(
         for trace in of_files:
             for arm, doubts in trace.taken.items():
                 of_arm = answers.setdefault((arm.file, arm.line), {})
-                earlier = of_arm.get(run, doubts)
-                of_arm[run] = earlier and doubts and earlier | doubts
+                of_arm[run] = either_reading(of_arm.get(run, doubts), doubts)
     versions = dict.fromkeys(version for version, _ in traces)
     newest = {name: (version, name) for version, name in traces}
     branches = {}

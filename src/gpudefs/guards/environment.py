@@ -1,10 +1,13 @@
 """The macros in force at one point, some of which may be unknown."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import accumulate
 
+from gpudefs.basic.macro import FunctionLike
 from gpudefs.guards.subjects import Subject
 from gpudefs.guards.vocabulary import is_compilers_own
 from gpudefs.preprocessor.expansion import Meaning, Unknown
+from gpudefs.preprocessor.tokens import joined
 
 Changes = dict[str, Meaning]
 
@@ -52,7 +55,7 @@ class Environment:
     def pop(self, name: str) -> None:
         depth = self.stored(f" {name}")
         if isinstance(depth, Unknown):
-            self.set(name, depth._replace(is_defined=False))
+            self.set(name, depth._replace(is_defined=False, is_operand=False))
         elif isinstance(depth, str):
             below = int(depth) - 1
             self.set(name, self.stored(f" {name} {below}"))
@@ -83,10 +86,19 @@ class Environment:
             )
 
 
-def _either(meanings: Iterable[Meaning], depends_on: frozenset[str]) -> Unknown:
-    is_defined = True
-    for meaning in meanings:
-        if isinstance(meaning, Unknown):
-            depends_on |= meaning.depends_on
-        is_defined &= meaning.is_defined if isinstance(meaning, Unknown) else meaning is not None
-    return Unknown(depends_on, is_defined)
+def _either(meanings: Sequence[Meaning], depends_on: frozenset[str]) -> Unknown:
+    unknowns = [meaning for meaning in meanings if isinstance(meaning, Unknown)]
+    bodies = (
+        m if isinstance(m, str) else m.body for m in meanings if isinstance(m, str | FunctionLike)
+    )
+    return Unknown(
+        joined(depends_on, *(unknown.depends_on for unknown in unknowns)),
+        is_defined=None not in meanings and all(unknown.is_defined for unknown in unknowns),
+        is_operand=all(map(_is_operand, bodies)) and all(u.is_operand for u in unknowns),
+    )
+
+
+def _is_operand(body: str) -> bool:
+    """A number, or text within one pair of parentheses."""
+    depths = list(accumulate((character == "(") - (character == ")") for character in body))
+    return (body[:1].isdigit() and body.isalnum()) or (body.endswith(")") and 0 not in depths[:-1])

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from gpudefs.basic.generations import architecture_name
 from gpudefs.basic.gpus import GPU
@@ -17,7 +18,7 @@ from gpudefs.preprocessor.tokens import IDENTIFIER
 Place = tuple[str, int]
 
 _GPU_OF = {gpu.macro: gpu for gpu in GPU if gpu.arch == "amdgcn" and not gpu.is_generic}
-_HEADER_NAME = re.compile(r'"[^"]*"|__has_include\w*\s*\([^()]*\)')
+_HEADER_NAME = re.compile(r'"[^"]*"|__has_include(?:_next)? ?\([^()]*\)')
 
 
 def _in_releases(versions: set[str], traces: Traces) -> str:
@@ -42,8 +43,10 @@ def failures(traces: Traces, targets: Sequence[str]) -> Iterator[Finding]:
         )
 
 
-def bad_names(traces: Traces, chains: Sequence[Chain], defined: set[str]) -> Iterator[Finding]:
-    """`defined` are the names that the files or the flags define."""
+def bad_names(
+    traces: Traces, chains: Sequence[Chain], given: set[str], defined: set[str]
+) -> Iterator[Finding]:
+    """`given` are the names in -D and -U, and `defined` those that the files define."""
     undefined_in: dict[tuple[Place, str], set[int]] = defaultdict(set)
     for arm in (arm for chain in chains for arm in chain if arm.word != "else"):
         for name in IDENTIFIER.findall(_HEADER_NAME.sub("", arm.text)):
@@ -58,13 +61,20 @@ def bad_names(traces: Traces, chains: Sequence[Chain], defined: set[str]) -> Ite
                 undefined_in[(arm.file, arm.line), name].add(parse_version(version).release)
 
     for (place, name), releases in undefined_in.items():
-        defining = vocabulary.releases_defining().get(name)
-        if defining and (gone := {release for release in releases if release > max(defining)}):
-            verb = "defines" if len(gone) == 1 else "define"
-            message = f"{describe(gone)} no longer {verb} {name} ({describe(defining)} did)"
-            yield Finding(*place, "removed", message)
-        elif name not in defined and (hint := vocabulary.misspelling(name)) is not None:
-            yield Finding(*place, "misspelled", f"no release of clang defines {name}{hint}")
+        if name not in given:
+            yield from name_findings(name, releases, name in defined, place)
+
+
+def name_findings(
+    name: str, undefined_in: set[int], is_defined: bool, place: Place
+) -> Iterator[Finding]:
+    defining = vocabulary.releases_defining().get(name)
+    if defining and (gone := {release for release in undefined_in if release > max(defining)}):
+        verb = "defines" if len(gone) == 1 else "define"
+        message = f"{describe(gone)} no longer {verb} {name} ({describe(defining)} did)"
+        yield Finding(*place, "removed", message)
+    elif not is_defined and (hint := vocabulary.misspelling(name)) is not None:
+        yield Finding(*place, "misspelled", f"no release of clang defines {name}{hint}")
 
 
 def changes(branch: Branch, targets: Sequence[str]) -> Iterator[Finding]:
@@ -78,10 +88,15 @@ def changes(branch: Branch, targets: Sequence[str]) -> Iterator[Finding]:
     groups: dict[str, list[str]] = defaultdict(list)
     for name in targets:
         if name in taking and name in skipping:
-            # GPUs that differ only in the first release that knows them read alike.
-            first_taken, first_skipped = taking[name][0], skipping[name][0]
-            turn = "taken" if first_taken > first_skipped else "not taken"
-            groups[f"{turn} from clang {max(first_taken, first_skipped)}"].append(name)
+            answers = sorted(
+                [*((r, "taken") for r in taking[name]), *((r, "not taken") for r in skipping[name])]
+            )
+            turns = (
+                f"{now} from clang {r}"
+                for (_, before), (r, now) in pairwise(answers)
+                if now != before
+            )
+            groups[", and ".join(turns)].append(name)
     for turn, changed in groups.items():
         comparable = [name for name in targets if len(taking[name] + skipping[name]) > 1]
         message = f"this branch changes for {fold(changed, comparable)}: it is {turn}"

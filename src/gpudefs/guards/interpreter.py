@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gpudefs.basic.errors import GpudefsError, LimitError, SourceError, quote
+from gpudefs.basic.errors import FileError, GpudefsError, LimitError, SourceError, quote
 from gpudefs.basic.macro import Definition
 from gpudefs.guards.environment import Changes, Environment
 from gpudefs.guards.scanner import FAILED_ASSERT, Chain, Directive, Lexing
@@ -14,7 +14,7 @@ from gpudefs.preprocessor.arithmetic import Number, Undecided, Value
 from gpudefs.preprocessor.conditions import evaluate
 from gpudefs.preprocessor.definitions import macro_name, parse_definition
 from gpudefs.preprocessor.expansion import Expander, Meaning, Unknown, stand_in
-from gpudefs.preprocessor.tokens import Dialect, Token, spell, tokenize
+from gpudefs.preprocessor.tokens import Dialect, Token, joined, spell, tokenize
 
 MAX_INCLUDE_DEPTH = 200
 MAX_INCLUDES = 100_000
@@ -27,10 +27,15 @@ SURE: Doubts = frozenset()
 _Task = Iterator["_Task"]
 
 _HEADER_NAME = re.compile(r'"([^"]+)"|<([^>]+)>')
-_NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
+_NOT_DEFINED = re.compile(r"!\s*defined[\s(]+([\w$]+)[\s)]*")
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"([\w$]+)"\s*\)')
 _REMEMBERED_READINGS = 16
 _IGNORED = ("", "warning", "ident", "sccs", "assert", "unassert", "embed")
+
+
+def either_reading(first: Doubts, second: Doubts) -> Doubts:
+    """A place that is read twice is surely reached if it surely is either time."""
+    return SURE if SURE in (first, second) else joined(first, second)
 
 
 class Shared:
@@ -63,9 +68,9 @@ class Interpreter:
         )
         self._shared = shared
         self._files: list[File] = []
-        self._at = Directive("", 0, "", "")
+        self._at = Directive("", 0, "", "", is_one_line=False)
         self._includes = self._steps = 0
-        self._has_line_directive = False
+        self._has_line_directive = self._is_expanding_a_name = False
         self._read: dict[str, Meaning] = {}
         self._is_repeatable = True
         self.trace = Trace({}, [], set())
@@ -74,6 +79,9 @@ class Interpreter:
         """`forced` are the names given to -include."""
         self._files = [named_file("command line")]
         headers = [Directive("command line", 1, "include", f'"{name}"') for name in forced]
+        for name in forced:
+            if self._shared.sources.find(name, False, False, self._files[0]) is None:
+                raise FileError(f"cannot find {quote(name)}, which the flags include")
         tasks = [self._read_file(file, SURE), self._block(headers, SURE)]
         while tasks:
             try:
@@ -101,7 +109,7 @@ class Interpreter:
             answer = 1 if found else None
         elif name == "__INCLUDE_LEVEL__":
             answer = max(len(self._files) - 2, 0)
-        elif name == "__LINE__" and self._at.line and not self._has_line_directive:
+        elif name == "__LINE__" and self._at.is_one_line and not self._has_line_directive:
             answer = self._at.line
         asked = f"{name}({spell(operand)})" if operand else name
         return stand_in(frozenset((asked,))) if answer is None else Token(str(int(answer)))
@@ -133,14 +141,13 @@ class Interpreter:
         undecided = SURE
         self._steps += len(chain)
         for arm in chain:
-            value = self._test(arm, doubts | undecided)
+            value = self._test(arm, joined(doubts, undecided))
             if value.truth is False:
                 continue
             if value.truth is None and isinstance(value, Undecided):
-                undecided |= value.depends_on
-            reached = doubts | undecided
-            earlier = self.trace.taken.get(arm, reached)
-            self.trace.taken[arm] = earlier and reached and earlier | reached
+                undecided = joined(undecided, value.depends_on)
+            reached = joined(doubts, undecided)
+            self.trace.taken[arm] = either_reading(self.trace.taken.get(arm, reached), reached)
             if not undecided:
                 yield self._block(arm.body, doubts)
                 return
@@ -209,11 +216,11 @@ class Interpreter:
             self._macros.set(macro_name(directive.text, self._dialect), None)
         elif word in ("include", "include_next", "import"):
             return self._resolve(directive)
-        elif word == "pragma":
-            self._pragma(directive.text)
-        elif word in ("error", FAILED_ASSERT):
+        elif word in ("error", FAILED_ASSERT) or str(directive).startswith("#pragma GCC error"):
             if not doubts:
                 self.trace.failures.append(directive)
+        elif word == "pragma":
+            self._pragma(directive.text)
         elif word == "line" or word.isdigit():
             self._has_line_directive = True
         elif word not in _IGNORED and not self._dialect.assembly:
@@ -239,8 +246,13 @@ class Interpreter:
     def _find(self, text: str, is_next: bool) -> File | None:
         match = _HEADER_NAME.match(text)
         if match is None:
-            expander = Expander(self, self._dialect)
-            match = _HEADER_NAME.match(spell(expander.expand(tokenize(text, self._dialect))))
+            if self._is_expanding_a_name:
+                raise SourceError("a file's name cannot hold __has_include")
+            expander, self._is_expanding_a_name = Expander(self, self._dialect), True
+            try:
+                match = _HEADER_NAME.match(spell(expander.expand(tokenize(text, self._dialect))))
+            finally:
+                self._is_expanding_a_name = False
             if expander.depends_on:
                 return None
         if match is None:
@@ -250,28 +262,29 @@ class Interpreter:
         )
 
     def _include(self, file: File, directive: Directive, doubts: Doubts) -> _Task:
-        once = _once_marker(file)
-        seen = self._macros.stored(once)
-        if seen is None:
-            if directive.word == "import":
-                self._macros.set(once, "1")
+        once, read = _marker("once", file), _marker("read", file)
+        barring = self._macros.stored(read if directive.word == "import" else once)
+        if directive.word == "import":
+            self._macros.set(once, "1")
+        self._macros.set(read, "1")
+        if barring is None:
             yield self._read_file(file, doubts)
-        elif isinstance(seen, Unknown):
+        elif isinstance(barring, Unknown):
             self._macros.begin_trial()
             self._macros.set(once, "1")
-            yield self._read_file(file, doubts | seen.depends_on)
-            self._macros.merge([self._macros.end_trial(), {once: "1"}], seen.depends_on)
+            yield self._read_file(file, joined(doubts, barring.depends_on))
+            self._macros.merge([self._macros.end_trial(), {once: "1"}], barring.depends_on)
 
     def _pragma(self, text: str) -> None:
-        if text == "once":
-            self._macros.set(_once_marker(self._files[-1]), "1")
+        if re.match(r"once\b", text):
+            self._macros.set(_marker("once", self._files[-1]), "1")
         elif match := _MACRO_STACK.match(text):
             (self._macros.push if match[1] == "push" else self._macros.pop)(match[2])
 
 
-def _once_marker(file: File) -> str:
-    """A name that no macro can have. As a macro, `#pragma once` is undone and merged like one."""
-    return f" {file.identity}"
+def _marker(fact: str, file: File) -> str:
+    """A name that no macro can have. As a macro, a fact about a file is undone and merged too."""
+    return f" {fact} {file.identity}"
 
 
 def _placed(error: GpudefsError, directive: Directive) -> GpudefsError:

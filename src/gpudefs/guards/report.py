@@ -58,6 +58,13 @@ class Finding:
 
 
 @frozen
+class Answer(Outcome):
+    """The outcome of one condition, with what looks wrong in its names."""
+
+    findings: tuple[Finding, ...]
+
+
+@frozen
 class Report:
     targets: tuple[str, ...]
     branches: tuple[Branch, ...]

@@ -14,7 +14,7 @@ FAILED_ASSERT = "static_assert"
 
 _DIRECTIVE = re.compile(r"[\s\0]*(?:#|%:)[\s\0]*(\w*)")
 _FAILED_ASSERT = re.compile(
-    r"\b(?:static_assert|_Static_assert)[\s\0]*\([\s\0]*(?:0|false)[\s\0]*(?:[,)]|&&)"
+    r"\b(?:static_assert|_Static_assert)[\s\0]*\([\s\0]*(?:0|false)[\s\0]*(?:[,)]|&&[\s\0]*\"\")"
 )
 _LITERAL = re.compile(QUOTED)
 _LINES_OF_AN_ASSERT = 3
@@ -37,6 +37,7 @@ class Directive:
     line: int
     word: str
     text: str
+    is_one_line: bool = True
     body: "list[Directive | Chain]" = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -93,7 +94,8 @@ def _directives(text: str, file: str, lexing: Lexing) -> Iterator[Directive]:
     for index, line in enumerate(lines):
         if match := _DIRECTIVE.match(line):
             first = number + line.count("\0", 0, match.start(1))
-            yield Directive(file, first, match[1], line[match.end() :].replace("\0", "").strip())
+            rest = line[match.end() :]
+            yield Directive(file, first, match[1], rest.replace("\0", "").strip(), "\0" not in rest)
         elif "tatic_assert" in line:
             code, *after = (
                 _LITERAL.sub('""', part) for part in lines[index : index + _LINES_OF_AN_ASSERT]
@@ -107,14 +109,14 @@ def _directives(text: str, file: str, lexing: Lexing) -> Iterator[Directive]:
 
 
 def _join_continued_lines(text: str) -> str:
-    """Empty lines after a joined one keep the later line numbers."""
+    """A NUL for each line that was joined keeps the later line numbers."""
     lines, pieces = [], []
     for line in text.split("\n"):
         stripped = line.rstrip(" \t\f\v")
         if stripped.endswith("\\"):
             pieces.append(stripped[:-1])
         elif pieces:
-            lines.append("".join((*pieces, line)) + "\n" * len(pieces))
+            lines.append("".join((*pieces, line)) + "\0" * len(pieces))
             pieces = []
         else:
             lines.append(line)
@@ -128,7 +130,8 @@ def _opaque_parts(lexing: Lexing) -> re.Pattern[str]:
     parts = [
         f"(?P<comment>{'|'.join(comments)})",
         *[f"(?P<raw>{RAW_STRING})"] * lexing.raw_strings,
-        r"#[ \t]*include[ \t]*<[^>\n<]*>",
+        r"(?:#[ \t]*include|__has_include\()[ \t]*<[^>\n<]*>",
+        r"(?P<message>#[ \t]*(?:error|warning)\b[^\n]*)",
         QUOTED,
         *[r"(?<![\w$.])\.?[0-9](?:[\w.]|'\w)*"] * lexing.digit_separators,
     ]
@@ -137,7 +140,10 @@ def _opaque_parts(lexing: Lexing) -> re.Pattern[str]:
 
 def _blank(match: re.Match[str]) -> str:
     """A NUL stands for each line break that does not end a line of code."""
-    breaks = "\0" * match[0].count("\n")
+    breaks = "\0" * (match[0].count("\n") + match[0].count("\0"))
     if match["comment"]:
         return " " + breaks
-    return '""' + breaks if breaks else match[0]
+    if match["message"]:
+        # clang reads it to the end of its line, where an open comment is just text.
+        return re.sub(r"/\*[^*]*\*/|\s//.*|\0", "", match[0]) + breaks
+    return '""' + breaks if "\n" in match[0] else match[0]

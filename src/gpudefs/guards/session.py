@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from gpudefs.api import Words, flag_words
 from gpudefs.arch_lists import TargetList
+from gpudefs.basic.errors import UnsupportedFlagError, quote
 from gpudefs.basic.releases import ClangArgument, parse_version
 from gpudefs.driver.arguments import Args, parse_arguments
+from gpudefs.driver.lowering import passed_through
+from gpudefs.driver.spellings import INCLUDE_OPTIONS
 from gpudefs.guards.environment import Environment
 from gpudefs.guards.interpreter import Interpreter, Shared, Trace
 from gpudefs.guards.report import HOST
@@ -14,6 +17,16 @@ from gpudefs.guards.subjects import Subject, subjects
 
 # (clang version, target): a trace for each file that was named
 Traces = dict[tuple[str, str], list[Trace]]
+
+
+def _include_options(args: Args) -> Args:
+    """With those that are handed to the front end, as CMake hands it -include."""
+    for arg in args.all("-Xarch_"):
+        if arg.value.startswith((*INCLUDE_OPTIONS, "--include")):
+            raise UnsupportedFlagError(
+                f"guards has one include path for all passes, unlike {quote(arg)}"
+            )
+    return Args((*args, *parse_arguments(passed_through(args), cc1=True)))
 
 
 class Session:
@@ -28,9 +41,12 @@ class Session:
         newest_first = sorted(self.subjects, key=lambda s: -parse_version(s.version).release)
         names = dict.fromkeys(subject.name for subject in newest_first)
         self.names = tuple(sorted(names, key=lambda name: name == HOST))
+        args = _include_options(args)
         self.sources = Sources(args)
         self.given_names = {name for subject in self.subjects for name in subject.named_macros}
-        self._forced = [arg.value for arg in (*args.all("-imacros"), *args.all("-include"))]
+        self._forced = [
+            arg.value for arg in (*args.all("-imacros"), *args.all("-include", "--include="))
+        ]
         self._shared = Shared(self.sources)
         self._doubted: set[str] = set()
 

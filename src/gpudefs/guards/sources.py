@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from gpudefs.basic.errors import FileError, quote
 from gpudefs.basic.files import MEBIBYTE, read_text
-from gpudefs.driver.arguments import Args
+from gpudefs.driver.arguments import Arg, Args
 from gpudefs.guards.scanner import Lexing, Source, scan
 
 MAX_SOURCE_SIZE = 64 * MEBIBYTE
-_SEARCH_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")
 
 
 class File(NamedTuple):
@@ -23,17 +22,28 @@ class File(NamedTuple):
 
 
 def named_file(path: str, next_directory: int | None = None, is_system: bool = False) -> File:
-    if "\0" in path:
-        raise FileError(f"{quote(path)} is not a file name")
-    identity, tidy = os.path.realpath(path), os.path.normpath(path)
+    try:
+        identity, tidy = os.path.realpath(path), os.path.normpath(path)
+    except ValueError:
+        raise FileError(f"{quote(path)} is not a file name") from None
     shown = tidy if "/../" in path and os.path.realpath(tidy) == identity else path
     return File(shown, identity, next_directory, is_system)
 
 
+def _distinct(flags: Args, *options: str) -> dict[str, Arg]:
+    directories: dict[str, Arg] = {}
+    for arg in (arg for option in options for arg in flags.all(option)):
+        directories.setdefault(named_file(arg.value).identity, arg)
+    return directories
+
+
 class Sources:
     def __init__(self, flags: Args) -> None:
-        self._directories = [arg for option in _SEARCH_OPTIONS for arg in flags.all(option)]
-        self._first_for_angles = len(flags.all("-iquote"))
+        quoted, system = _distinct(flags, "-iquote"), _distinct(flags, "-isystem", "-idirafter")
+        # A directory that is also a system one keeps only its place among those.
+        plain = [arg for place, arg in _distinct(flags, "-I").items() if place not in system]
+        self._directories = [*quoted.values(), *plain, *system.values()]
+        self._first_for_angles = len(quoted)
         self._found: dict[tuple[str, bool, bool, File], File | None] = {}
         self._scanned: dict[tuple[str, Lexing], Source] = {}
         self.reported: list[Source] = []

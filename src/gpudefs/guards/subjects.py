@@ -25,7 +25,10 @@ class Subject:
         self.release = parse_version(version).release
         self.is_device = compile.lang_options.is_device
         self.named_macros = compile.named_macros
-        self.dialect = dialect_of(compile.lang_options, self.release)
+        unsigned_wchar = "__WCHAR_UNSIGNED__" in compile.defines
+        self.dialect = dialect_of(compile.lang_options, self.release)._replace(
+            unsigned_wchar=unsigned_wchar
+        )
         self._compile = compile
         self._computed = computed_macros(self.release, self.dialect.cplusplus)
         self._macros_asked: dict[str, Meaning] = {}

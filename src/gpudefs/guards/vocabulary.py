@@ -7,7 +7,7 @@ from gpudefs._tables.vocabulary import COMPUTED, NAMES, OTHER_NAMES
 from gpudefs.basic.errors import did_you_mean
 from gpudefs.basic.gpus import GPU
 from gpudefs.basic.releases import span
-from gpudefs.basic.target_macros import clang_target_macros
+from gpudefs.basic.target_macros import MATH_MACROS, clang_target_macros
 from gpudefs.preprocessor.expansion import Builtin
 
 # Names in these shapes are the compiler's to define, even if no release does.
@@ -15,7 +15,6 @@ _GPU_NAMESPACE = re.compile(
     r"_+(?:gfx[0-9]\w*|amdgcn\w*|amdgpu\w*)|gfx[0-9]{3}\w?_*", re.IGNORECASE
 )
 _OTHER_COMPILERS = ("__NVCC__", "__CUDACC__", "__INTEL_COMPILER", "__INTEL_LLVM_COMPILER", "__PGI")
-_MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF", "FP_FAST_FMA_HALF")
 
 
 @cache
@@ -28,7 +27,7 @@ def releases_defining() -> dict[str, frozenset[int]]:
 @cache
 def _known() -> frozenset[str]:
     return clang_target_macros().union(
-        releases_defining(), OTHER_NAMES, COMPUTED, _OTHER_COMPILERS, _MATH_MACROS
+        releases_defining(), OTHER_NAMES, COMPUTED, _OTHER_COMPILERS, MATH_MACROS
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gpudefs.basic.errors import SourceError, quote
-from gpudefs.preprocessor.tokens import Dialect
+from gpudefs.preprocessor.tokens import Dialect, joined
 
 _INTEGER = re.compile(
     r"(?:0[xX](?P<x>[0-9a-fA-F]+)|0[bB](?P<b>[01]+)|(?P<o>0[0-7]*)|(?P<d>[1-9][0-9]{0,60}))"
@@ -65,7 +65,7 @@ Value = Number | Undecided
 
 
 def undecided(*values: Value) -> Undecided:
-    return Undecided(frozenset().union(*(v.depends_on for v in values if isinstance(v, Undecided))))
+    return Undecided(joined(*(v.depends_on for v in values if isinstance(v, Undecided))))
 
 
 def wrap(value: int, unsigned: bool, width: int) -> Number:
@@ -95,7 +95,7 @@ def _character(prefix: str | None, body: str, dialect: Dialect) -> Number:
         for octal, hexadecimal, escaped, plain in _ESCAPE.findall(body)
     ]
     if prefix not in (None, "u8"):
-        return wrap(codes[-1], prefix != "L", 32)
+        return wrap(codes[-1], prefix != "L" or dialect.unsigned_wchar, 32)
     packed = int.from_bytes(bytes(code & 0xFF for code in codes[-4:]), "big")
     return wrap(packed, dialect.unsigned_char or prefix == "u8", 8 if len(codes) == 1 else 32)
 

@@ -17,7 +17,12 @@ _END = Token("")
 def evaluate(condition: str, scope: Scope, dialect: Dialect) -> Value:
     expander = Expander(scope, dialect)
     try:
-        return _Parser(expander.expand(tokenize(condition, dialect)), dialect).whole()
+        tokens = expander.expand(tokenize(condition, dialect))
+        return (
+            Undecided(expander.depends_on)
+            if expander.may_regroup
+            else _Parser(tokens, dialect).whole()
+        )
     except SourceError:
         # What could not be known may be the very text that makes the condition well formed.
         if expander.depends_on:

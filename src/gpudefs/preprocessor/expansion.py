@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from gpudefs.basic.errors import LimitError, SourceError, quote
 from gpudefs.basic.macro import Definition, FunctionLike
 from gpudefs.preprocessor.definitions import NAMED_OPERATORS, PASTE, STRINGIZE, parameter_names
-from gpudefs.preprocessor.tokens import Dialect, Token, is_identifier, spell, tokenize
+from gpudefs.preprocessor.tokens import Dialect, Token, is_identifier, joined, spell, tokenize
 
 MAX_EXPANSION = 1_000_000
 MAX_ARGUMENT_DEPTH = 128
@@ -20,6 +20,8 @@ class Unknown(NamedTuple):
 
     depends_on: frozenset[str]
     is_defined: bool = False
+    # False if its text may be such as `1 || 0`, which regroups the condition around it.
+    is_operand: bool = True
 
 
 class Builtin(NamedTuple):
@@ -87,6 +89,7 @@ class Expander:
         self._disabled: set[str] = set()
         self._budget = MAX_EXPANSION
         self.depends_on: frozenset[str] = frozenset()
+        self.may_regroup = False
 
     def expand(self, tokens: Sequence[Token], depth: int = 0) -> list[Token]:
         """Expand fully. Outside macro arguments, `defined X` is answered too."""
@@ -103,7 +106,7 @@ class Expander:
                     continue
                 token = replaced
             if token.unknown:
-                self.depends_on |= token.unknown
+                self.depends_on = joined(self.depends_on, token.unknown)
                 while stream.at_parenthesis():
                     stream.take_parenthesized(token.text)
             out.append(token)
@@ -120,6 +123,7 @@ class Expander:
         """The token that a name leaves behind; None once its expansion is on the stream."""
         meaning = self._scope.lookup(name.text)
         if isinstance(meaning, Unknown):
+            self.may_regroup |= not meaning.is_operand
             return stand_in(meaning.depends_on)
         if isinstance(meaning, Builtin):
             if meaning.takes_operand and not stream.at_parenthesis():
@@ -170,11 +174,11 @@ class Expander:
         self, body: Sequence[Token], call: "_Call | None", depth: int
     ) -> Iterator[Sequence[Token]]:
         """What each token of a body becomes, before pasting. A piece is never empty."""
-        texts = ["", *(token.text for token in body), ""]
+        texts = ["", *(token.text for token in body), "", ""]
         position = 0
         while position < len(body):
             token = body[position]
-            before, after = texts[position], texts[position + 2]
+            before, _, after, second_after = texts[position : position + 4]
             position += 1
             if token.text in PASTE:
                 if not before or not after:
@@ -184,8 +188,8 @@ class Expander:
                     yield [_PASTE]
             elif call is None:
                 yield [token]
-            elif token.text == "," and after in PASTE and texts[position + 2] == call.variadic:
-                yield [token if call.arguments[call.variadic] else _PLACEMARKER]
+            elif token.text == "," and after in PASTE and second_after == call.variadic:
+                yield [_PLACEMARKER if call.omits_variadic(self._dialect) else token]
             elif token.text in STRINGIZE and after in call.arguments:
                 position += 1
                 yield [_stringize(call.arguments[after])._replace(spaced=token.spaced)]
@@ -220,12 +224,12 @@ class Expander:
         if not left.text or not right.text:
             return (left if left.text else right)._replace(spaced=left.spaced)
         if left.unknown or right.unknown:
-            return stand_in(left.unknown | right.unknown)
-        joined = left.text + right.text
-        self._spend(len(joined))
-        if tokenize(joined, self._dialect) != (Token(joined),):
-            raise SourceError(f"pasting gives {quote(joined)}, which is not one token")
-        return Token(joined, left.spaced)
+            return stand_in(joined(left.unknown, right.unknown))
+        text = left.text + right.text
+        self._spend(len(text))
+        if tokenize(text, self._dialect) != (Token(text),):
+            raise SourceError(f"pasting gives {quote(text)}, which is not one token")
+        return Token(text, left.spaced)
 
     def _spend(self, tokens: int) -> None:
         self._budget -= tokens
@@ -248,12 +252,18 @@ class _Call:
                 given.append([])
             else:
                 given[-1].append(token)
-        if self.variadic and len(given) == len(names) - 1:
+        self._stops_short = bool(self.variadic) and len(given) == len(names) - 1
+        if self._stops_short:
             given.append([])
         if len(given) != len(names):
             raise SourceError(f"{quote(name)} takes {len(names)} arguments, not {len(given)}")
         self.arguments = dict(zip(names, given, strict=True))
         self.expanded: dict[str, list[Token]] = {}
+
+    def omits_variadic(self, dialect: Dialect) -> bool:
+        """`F(a)` does and `F(a,)` does not. In strict C99, `F()` passes one empty argument."""
+        is_bare = len(self.arguments) == 1 and not self.size
+        return self._stops_short or (is_bare and not dialect.strict_c99)
 
 
 def _stringize(tokens: Sequence[Token]) -> Token:

@@ -11,6 +11,7 @@ LINE_COMMENT = r"//[^\n]*"
 RAW_STRING = r'(?<![\w$])(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
 # An unclosed quote runs to the end of its line, as in clang.
 QUOTED = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
+_ENOUGH_CAUSES = 32
 _PUNCTUATORS = r"%:%:|\.\.\.|<<=|>>=|->\*?|\+\+|--|<<|>>|&&|\|\||\#\#|%:|[-+*/%&|^<>=!]="
 
 
@@ -25,7 +26,9 @@ class Dialect(NamedTuple):
     digit_separators: bool = False
     bool_keywords: bool = False
     elifdef: bool = True
+    strict_c99: bool = False
     unsigned_char: bool = False
+    unsigned_wchar: bool = False
     intmax_width: int = 64
 
 
@@ -36,6 +39,14 @@ class Token(NamedTuple):
     inert: bool = False
     # Set on a stand-in for something that cannot be known: what it depends on.
     unknown: frozenset[str] = frozenset()
+
+
+def joined(*causes: frozenset[str]) -> frozenset[str]:
+    """The causes of several unknowns. Past a number that nobody reads, more are not kept."""
+    kept: frozenset[str] = frozenset()
+    for more in causes:
+        kept = kept | more if len(kept) < _ENOUGH_CAUSES else kept
+    return kept if len(kept) <= 2 * _ENOUGH_CAUSES else frozenset(sorted(kept)[:_ENOUGH_CAUSES])
 
 
 def is_identifier(text: str) -> bool:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from gpudefs._tables.gpus import UNLISTED
 from gpudefs.basic import changes
 from gpudefs.basic.amd_names import ANY_GPU_MACRO, Chip, find_chip
-from gpudefs.basic.errors import GpudefsError, QueryError
+from gpudefs.basic.errors import GpudefsError, UnknownGPUError, member, quote
 from gpudefs.basic.gpu_kind import GPUFeature
 from gpudefs.basic.gpus import GPU, name_index, unknown_gpu
 from gpudefs.basic.macro import MacroBuilder
@@ -61,6 +61,10 @@ class AMDGPUTargetInfo(TargetInfo):
         return True
 
     def _unknown_cpu(self, name: str) -> GpudefsError:
+        if ":" in name:
+            return UnknownGPUError(
+                f"{quote(name)} is a target ID; give its features apart, as in '+xnack'"
+            )
         return unknown_gpu(name, self.release, self.triple.arch)
 
     @property
@@ -100,7 +104,7 @@ class AMDGPUTargetInfo(TargetInfo):
         return self._written.get("cumode", GPUFeature.WGP not in self._bits)
 
     def get_pointer_width(self, space: AddressSpace | int) -> int:
-        narrow = _address_space(space) in (
+        narrow = member(AddressSpace, space) in (
             AddressSpace.LOCAL,
             AddressSpace.PRIVATE,
             AddressSpace.REGION,
@@ -111,7 +115,7 @@ class AMDGPUTargetInfo(TargetInfo):
         """0, or -1 where address 0 is a valid one."""
         return (
             -1
-            if _address_space(space)
+            if member(AddressSpace, space)
             in (AddressSpace.LOCAL, AddressSpace.PRIVATE, AddressSpace.REGION)
             else 0
         )
@@ -197,10 +201,3 @@ class AMDGPUTargetInfo(TargetInfo):
             out.define("__AMDGCN_WAVEFRONT_SIZE__", self._wavefront_size_in_macro)
         if self.release in changes.CU_MODE_MACRO:
             out.define("__AMDGCN_CUMODE__", int(self.cu_mode))
-
-
-def _address_space(space: AddressSpace | int) -> AddressSpace:
-    try:
-        return AddressSpace(space)
-    except ValueError:
-        raise QueryError(f"{space!r} is not one of the address spaces 0 to 5") from None

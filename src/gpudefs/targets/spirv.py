@@ -31,5 +31,7 @@ class SPIRV64AMDGCNTargetInfo(TargetInfo, arch="spirv64"):
         out.define_all("__AMD__", "__AMDGPU__", "__AMDGCN__")
         out.define_standard_forms("SPIRV", lang.standard.gnu)
         out.define_standard_forms("SPIRV64", lang.standard.gnu)
+        if lang.unsafe_fp_atomics and self.release in changes.SPIRV_UNSAFE_FP_ATOMICS_MACRO:
+            out.define("__AMDGCN_UNSAFE_FP_ATOMICS__")
         if lang.standard.opencl:
             out.define("__IMAGE_SUPPORT__")
