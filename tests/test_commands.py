@@ -132,6 +132,7 @@ def test_response_file_faults(write):
         ("clang --offload-arch=gfx90a a.hip b.c", CommandError, "differ in language"),
         (f"g++ {PLAIN} k.cpp", CommandError, "not 'g\\+\\+'"),
         ("g++ -O2 -fno-gnu-unique -c k.cpp", NotAMDGPUError, "no AMD GPU"),
+        ("ccache g++ -isystem /usr/lib/clang -xc k.c", NotAMDGPUError, "no AMD GPU"),
         ("clang++ --cuda-gpu-arch=sm_80 k.cu", NotAMDGPUError, "no AMD GPU"),
         ("hipcc a.o b.o", NotAMDGPUError, "compiles no source"),
         ("hipcc k.cpp", UnsupportedFlagError, "asks the machine"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gpudefs.basic import changes
 from gpudefs.basic.errors import RejectedFlagError, UnsupportedFlagError, quote
+from gpudefs.basic.releases import others_do
 from gpudefs.driver import spellings
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.toolchain import Toolchain
@@ -15,6 +16,7 @@ _STACK_PROTECTORS = (
     "-fstack-protector-all",
 )
 _INLINING = ("-finline-functions", "-finline-hint-functions", "-fno-inline-functions")
+_EXCEPTIONS = ("-fexceptions", "-fno-exceptions", "-fcxx-exceptions", "-fno-cxx-exceptions")
 _X86_CODE_MODELS = ("small", "kernel", "medium", "large")
 
 
@@ -28,9 +30,8 @@ def options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     if protection := args.last("-fcf-protection", "-fcf-protection="):
         yield protection if protection.name.endswith("=") else Arg("-fcf-protection=", "full")
     if (model := args.last("-mcmodel=")) and not toolchain.is_device:
-        if model.value not in (
-            _X86_CODE_MODELS if toolchain.triple.arch == "x86_64" else ("small",)
-        ):
+        modelled = _X86_CODE_MODELS if toolchain.triple.arch == "x86_64" else ("small",)
+        if model.value not in modelled:
             raise UnsupportedFlagError(
                 f"gpudefs does not model {quote(model)} for {toolchain.triple}"
             )
@@ -45,9 +46,8 @@ def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     last = args.last_name(*flags)
     if triple.os == "windows" and last in spellings.PIC_FLAGS:
         raise RejectedFlagError(f"clang rejects {last!r} with a Windows host")
-    if triple.os == "windows" or (
-        toolchain.is_gpu_toolchain and release in changes.GPU_PIC_IS_FORCED
-    ):
+    is_forced = toolchain.is_gpu_toolchain and release in changes.GPU_PIC_IS_FORCED
+    if is_forced or triple.os == "windows":
         last = "-fPIC"
     elif not last and triple.os == "linux" and release in changes.LINUX_PIE_BY_DEFAULT:
         last = "-fPIE"
@@ -60,26 +60,23 @@ def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
 
 
 def _exceptions(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    """Exceptions, and whatever else needs call frame information."""
     release, triple = toolchain.release, toolchain.triple
-    last = args.last_name(
-        "-fcxx-exceptions", "-fno-cxx-exceptions", "-fexceptions", "-fno-exceptions"
-    )
-    off_by_default = toolchain.host is None and release in changes.GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT
-    in_cxx = toolchain.is_cplusplus and (
-        not last.startswith("-fno-") if last else not off_by_default
-    )
+    by_default = toolchain.host or release not in changes.GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT
+    last = args.last_name(*_EXCEPTIONS)
+    in_cxx = toolchain.is_cplusplus and ("-fno-" not in last if last else by_default)
     any_kind = in_cxx or args.flag("-fexceptions")
-    sanitized = sanitizes_address(args, toolchain)
-    has_debug_info = (
-        args.last_name(*spellings.DEBUG_FLAGS, *spellings.NO_DEBUG_FLAGS) in spellings.DEBUG_FLAGS
+    sanitized = _sanitizes_address(args, toolchain)
+    debug_level = args.last_name(*spellings.DEBUG_FLAGS, *spellings.NO_DEBUG_FLAGS)
+    needs_frames = (
+        any_kind or debug_level in spellings.DEBUG_FLAGS or _unwinds(args, toolchain, sanitized)
     )
     is_elf = triple.os != "windows" and triple.arch != "spirv64"
     switches = {
         "-fcxx-exceptions": in_cxx,
         "-fexceptions": any_kind,
         "-fsanitize=address": sanitized,
-        "-fdwarf2-cfi-asm": is_elf
-        and (any_kind or has_debug_info or _unwinds(args, toolchain, sanitized)),
+        "-fdwarf2-cfi-asm": is_elf and needs_frames,
     }
     yield from (Arg(name) for name, on in switches.items() if on)
 
@@ -90,16 +87,15 @@ def _unwinds(args: Args, toolchain: Toolchain, sanitized: bool) -> bool:
         "aarch64": changes.AARCH64_UNWINDS_BY_DEFAULT,
         "amdgcn": changes.GPU_UNWINDS_BY_DEFAULT,
     }.get(toolchain.triple.arch, ())
-    wanted = (sanitized or toolchain.release in by_default) and not args.setting(
-        "-ffreestanding", "-fhosted"
-    )
+    is_hosted = not args.setting("-ffreestanding", "-fhosted")
+    wanted = is_hosted and (sanitized or toolchain.release in by_default)
     asynchronous = args.flag("-fasynchronous-unwind-tables", wanted)
     if toolchain.release in changes.UNWIND_TABLES_FLAG_OVERRIDES_ASYNC:
         return args.flag("-funwind-tables", asynchronous)
     return asynchronous or args.flag("-funwind-tables")
 
 
-def sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
+def _sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
     last = args.last("-fsanitize=", "-fno-sanitize=")
     for arg in args.all("-fsanitize="):
         if arg.value == "all":
@@ -108,17 +104,14 @@ def sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
         return False
     if toolchain.host is not None or toolchain.triple.arch == "spirv64":
         return True
-    on_hsa = (
-        changes.ADDRESS_SANITIZER_IN_HSA_OPENCL
-        if toolchain.is_opencl
-        else changes.ADDRESS_SANITIZER_ON_HSA
-    )
-    is_hsa = toolchain.triple.os == "amdhsa"
-    if toolchain.release not in changes.ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE and not (
-        is_hsa and toolchain.release in on_hsa
-    ):
+    taking = changes.ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE
+    if toolchain.triple.os == "amdhsa":
+        taking |= changes.ADDRESS_SANITIZER_ON_HSA
+        taking |= changes.ADDRESS_SANITIZER_IN_HSA_OPENCL if toolchain.is_opencl else set()
+    if toolchain.release not in taking:
         raise RejectedFlagError(
             f"clang {toolchain.release} rejects {quote(last)} for {toolchain.triple}"
+            + others_do(taking)
         )
     return True
 

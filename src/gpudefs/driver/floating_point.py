@@ -68,8 +68,6 @@ def floating_point_options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
             revoked, granted = _effect(arg, defaults, release)
         held = held & ~revoked | granted
 
-    if release not in changes.APPROX_FUNC_FLAG:
-        held = held & ~_Liberty.APPROXIMATE
     implied = held if release in changes.APPROX_FUNC_FLAG else held | _Liberty.APPROXIMATE
     errno_allows = _Liberty.NO_ERRNO in held or release in changes.UNSAFE_MATH_ALLOWS_ERRNO
     words = {
@@ -78,7 +76,7 @@ def floating_point_options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         "-menable-no-infs": _Liberty.NO_INFINITIES in held,
         "-menable-no-nans": _Liberty.NO_NANS in held,
         "-fmath-errno": _Liberty.NO_ERRNO not in held,
-        # Reassociation is passed on only together with this.
+        # Reassociation counts only together with this, so it needs no word of its own.
         "-fno-signed-zeros": _Liberty.NO_SIGNED_ZEROS in held,
         "-freciprocal-math": _Liberty.RECIPROCALS in held,
         "-fapprox-func": _Liberty.APPROXIMATE in held,
@@ -106,10 +104,8 @@ def _effect(arg: Arg, defaults: _Liberty, release: int) -> tuple[_Liberty, _Libe
         case "-funsafe-math-optimizations":
             return _NONE, _Liberty.UNSAFE | _Liberty.CONTRACT
         case "-fno-unsafe-math-optimizations":
-            return (
-                _Liberty.UNSAFE if release in changes.SAFE_MATH_FLAG_TRAPS else _Liberty.ALGEBRA,
-                _NONE,
-            )
+            traps = release in changes.SAFE_MATH_FLAG_TRAPS
+            return _Liberty.UNSAFE if traps else _Liberty.ALGEBRA, _NONE
         case "-ffp-model=":
             return _model(arg, defaults, release)
         case "-ffp-contract=":
@@ -133,7 +129,6 @@ def _model(arg: Arg, defaults: _Liberty, release: int) -> tuple[_Liberty, _Liber
         return reset, restored | _Liberty.CONTRACT
     if model == "strict":
         return reset | _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING | _Liberty.CONTRACT, restored
-    keeps_infinities = model == "fast" and has_aggressive
-    return reset, _Liberty.CONTRACT | _Liberty.FAST & ~(
-        _Liberty.FINITE if keeps_infinities else _NONE
-    )
+    if model == "fast" and has_aggressive:
+        return reset, (_Liberty.FAST & ~_Liberty.FINITE) | _Liberty.CONTRACT
+    return reset, _Liberty.FAST | _Liberty.CONTRACT

@@ -89,35 +89,28 @@ def runs_clang(words: Sequence[str]) -> bool:
 def _split_program(words: Sequence[str]) -> tuple[_Program, Sequence[str]]:
     if not words:
         raise CommandError("the command is empty")
-    launcher = None
+    has_launcher = False
     for position, word in enumerate(words):
         name = re.split(r"[/\\]", word)[-1][-_LONGEST_FILE_NAME:]
         if assignment := _ASSIGNMENT.match(word):
             if assignment[1] in _FLAG_VARIABLES or word == "HIP_PLATFORM=nvidia":
                 raise UnsupportedFlagError(f"{assignment[1]} changes the flags; write them out")
-        elif match := _CLANG.fullmatch(_DOS_NAME.sub("clang++", name)):
-            program = _Program(match["name"].lower(), match["release"], match["triple"] or "")
-            return program, words[position + 1 :]
+        elif word.startswith(("-", "@")) or word.isdigit() or suffix_language(word):
+            # After a launcher these are its own options.
+            if not has_launcher:
+                return _Program(), words[position:]
         elif name.removesuffix(".exe") in _LAUNCHERS:
-            launcher = position
-        elif launcher is None:
-            starts_arguments = word.startswith(("-", "@")) or suffix_language(word)
-            return (
-                (_Program(), words[position:])
-                if starts_arguments
-                else (_Program(name, is_clang=False), words[position + 1 :])
-            )
-        elif suffix_language(word) or word in ("-x", "-c", "-o"):
-            break
-    # Between a launcher and clang come the launcher's own options, so this is another compiler.
-    rest = [
-        word
-        for word in words[0 if launcher is None else launcher + 1 :]
-        if not _ASSIGNMENT.match(word)
-    ]
-    if not rest:
-        raise CommandError(f"no compiler follows {quote(words[-1])}")
-    return _Program(rest[0], is_clang=False), rest[1:]
+            has_launcher = True
+        else:
+            return _program_named(name), words[position + 1 :]
+    raise CommandError(f"no compiler follows {quote(words[0])}")
+
+
+def _program_named(name: str) -> _Program:
+    match = _CLANG.fullmatch(_DOS_NAME.sub("clang++", name))
+    if match is None:
+        return _Program(name, is_clang=False)
+    return _Program(match["name"].lower(), match["release"], match["triple"] or "")
 
 
 def _hipcc_arguments(args: list[Arg]) -> list[Arg]:
