@@ -47,7 +47,7 @@ def test_a_device_takes_its_hosts_types():
 
 def test_address_spaces():
     target = create("gfx90a")
-    assert [target.get_pointer_width(space) for space in AddressSpace] == [64, 64, 32, 32, 64, 32]
+    assert [target.get_pointer_width(space) for space in AddressSpace] == [64, 64, 64, 32, 64, 32]
     assert target.get_null_pointer_value(AddressSpace.LOCAL) == -1
     assert target.get_null_pointer_value(AddressSpace.GLOBAL) == 0
     with pytest.raises(gpudefs.QueryError):

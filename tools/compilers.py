@@ -29,6 +29,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ROOT = Path(os.environ.get("GPUDEFS_COMPILERS", Path.home() / ".cache/gpudefs/clang"))
+# Files of the usual suffixes, which are there where the compilers run.
+BLANK_SOURCES = ("blank.c", "blank.cpp", "blank.h", "blank.cl")
 _UNVERSIONED_PACKAGE = {10: "clang"}
 
 
@@ -67,15 +69,9 @@ def _scratch() -> str:
     """Some flags make clang write reports into its working directory."""
     directory = tempfile.mkdtemp(prefix="gpudefs-")
     atexit.register(shutil.rmtree, directory, ignore_errors=True)
+    for name in BLANK_SOURCES:
+        Path(directory, name).touch()
     return directory
-
-
-def empty_sources() -> list[str]:
-    """Files of the usual suffixes, where the compilers run."""
-    names = ["empty.c", "empty.cpp", "empty.h", "empty.cl"]
-    for name in names:
-        Path(_scratch(), name).touch()
-    return names
 
 
 @cache

@@ -119,12 +119,7 @@ class Defines(Mapping[str, str]):
         )
 
     def _macros(self) -> list[Macro]:
-        return [
-            Macro(name, None, definition)
-            if isinstance(definition, str)
-            else Macro(name, *definition)
-            for name, definition in sorted(self._definitions.items())
-        ]
+        return [Macro(name, self._definitions[name]) for name in sorted(self._definitions)]
 
 
 def _shown(definition: Definition) -> str:

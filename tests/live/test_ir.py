@@ -11,6 +11,15 @@ from tools import compare_ir
 from tools.compilers import in_parallel, reference
 from tools.tables.common import emit_ir, macros
 
+QUALIFIERS = (
+    "generic",
+    "global",
+    "__attribute__((address_space(2)))",
+    "local",
+    "constant",
+    "private",
+)
+
 
 def test_features_denormals_and_layouts(clang):
     cases = Random(0).sample([*compare_ir.every_gpu(), *compare_ir.with_flags()], 300)
@@ -22,15 +31,14 @@ def test_features_denormals_and_layouts(clang):
 def test_address_spaces_and_extensions(clang, release, triple, cpu):
     target = gpudefs.TargetInfo.create(gpudefs.TargetOptions(triple, cpu), clang=release)
     args = ["-triple", triple, "-target-cpu", cpu]
-    for space in AddressSpace:
-        pointer = f"__attribute__((address_space({space.value}))) char *"
-        ir = emit_ir(
-            release, args, f"int size = sizeof({pointer}); int null = (int)(long)({pointer})0;"
-        )
-        assert int(re.search(r"@size = .* i32 (\d+)", ir)[1]) * 8 == target.get_pointer_width(space)
-        assert ("@null = " in ir and not re.search(r"@null = .* i32 0\b", ir)) == (
-            target.get_null_pointer_value(space) == -1
-        ), (space, ir)
+    for space, qualifier in zip(AddressSpace, QUALIFIERS, strict=True):
+        source = f"int size() {{ return sizeof({qualifier} char *); }}"
+        source += f"int null() {{ {qualifier} char *p = 0; return (int)(long)p; }}"
+        ir = emit_ir(release, [*args, "-x", "cl", "-cl-std=CL2.0", "-O1"], source)
+        size, null = re.findall(r"ret i32 (\w+)", ir)
+        assert target.get_pointer_width(space) == int(size) * 8
+        # A null that is not 0 stays a cast of the flat one until the back end.
+        assert target.get_null_pointer_value(space) == {"0": 0, "ptrtoint": -1}[null]
     defined = {
         name
         for standard in ("CL1.1", "CL1.2", "CL2.0", "CL3.0")

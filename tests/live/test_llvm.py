@@ -153,7 +153,7 @@ loop: %i = phi i32 [0, %entry], [%next, %loop]
   %at = getelementptr [SIZE x i32], ptr addrspace(5) %array, i32 0, i32 %i
   store volatile i32 %i, ptr addrspace(5) %at
   %next = add i32 %i, 1
-  %done = icmp eq i32 %next, 200
+  %done = icmp eq i32 %next, 400
   br i1 %done, label %end, label %loop
 end: ret void }"""
 

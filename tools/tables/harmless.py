@@ -15,7 +15,7 @@ from gpudefs._tables.flags import KNOWN
 from gpudefs.basic.releases import span
 from gpudefs.driver.arguments import parse_arguments
 from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, XARCH
-from tools.compilers import empty_sources, reference
+from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.candidates import batches, sample_words
 from tools.tables.common import across_releases, grouped, nested, table
 from tools.tables.modes import DIRECT, SIDES, DriverSieve, kinds
@@ -149,9 +149,7 @@ def _choose_a_language(release: int, flags: list[str]) -> set[str]:
 
     def languages(group: list[str]) -> list[str]:
         words = [word for flag in group for word in sample_words(flag)]
-        plan = compiler.run(
-            [*DIRECT["amdgcn"], "-nogpulib", *words, "-###", "-E", *empty_sources()]
-        )
+        plan = compiler.run([*DIRECT["amdgcn"], "-nogpulib", *words, "-###", "-E", *BLANK_SOURCES])
         return re.findall(r'"-x" "(.*?)"', plan.stderr)
 
     expected, found = languages([]), set()

@@ -124,8 +124,6 @@ HARMLESS: dict[str, dict[str, str]] = {
     "-JMC": {"aarch64 amdgcn bare linux r600 windows": "10-12"},
     "-MV": {"aarch64 amdgcn bare linux r600 windows xarch": "10+", "openmp": "17+", "spirv64": "19+"},
     "-Mach": {"aarch64 amdgcn bare linux r600 windows xarch": "10+", "openmp": "17+", "spirv64": "19+"},
-    "-ObjC": {"aarch64 amdgcn bare linux r600 windows": "11"},
-    "-ObjC++": {"aarch64 amdgcn bare linux r600 windows": "11"},
     "-Qn": {"aarch64 amdgcn bare linux r600 windows xarch": "10+", "openmp": "17+", "spirv64": "19+"},
     "-Qy": {"aarch64 amdgcn bare linux r600 windows xarch": "10+", "openmp": "17+", "spirv64": "19+"},
     "-X": {"aarch64 bare linux r600 windows xarch": "10+", "amdgcn": "14,18+", "openmp": "17+", "spirv64": "19+"},

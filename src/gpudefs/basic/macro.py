@@ -13,16 +13,17 @@ class FunctionLike(NamedTuple):
 Definition = str | FunctionLike
 
 
-class Macro(NamedTuple):
-    """A macro ready to print."""
+class Macro:
+    """A macro ready to print. `head` is its name with its parameters."""
 
-    name: str
-    parameters: tuple[str, ...] | None
-    body: str
+    __slots__ = ("body", "head", "name")
 
-    @property
-    def head(self) -> str:
-        return self.name if self.parameters is None else f"{self.name}({','.join(self.parameters)})"
+    def __init__(self, name: str, definition: Definition) -> None:
+        self.name = name
+        if isinstance(definition, str):
+            self.head, self.body = name, definition
+        else:
+            self.head, self.body = f"{name}({','.join(definition.parameters)})", definition.body
 
     @property
     def flag(self) -> str:

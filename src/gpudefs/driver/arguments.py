@@ -1,7 +1,7 @@
 """Words as options with values."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gpudefs.basic.errors import CommandError, RejectedFlagError, quote
@@ -38,6 +38,11 @@ class Arg(NamedTuple):
         return int(self.value)
 
 
+@cache
+def negated(flag: str) -> str:
+    return f"{flag[:2]}no-{flag[2:]}"
+
+
 class Args:
     """The questions that a driver asks of its options."""
 
@@ -55,8 +60,9 @@ class Args:
         return not self._last.keys().isdisjoint(names)
 
     def last(self, *names: str) -> Arg | None:
-        positions = [self._last[name] for name in names if name in self._last]
-        return self._args[max(positions)] if positions else None
+        if self._last.keys().isdisjoint(names):
+            return None
+        return self._args[max(self._last.get(name, -1) for name in names)]
 
     def last_name(self, *names: str) -> str:
         arg = self.last(*names)
@@ -71,7 +77,7 @@ class Args:
     def setting(self, flag: str, negation: str = "") -> bool | None:
         """Whether a flag or its negation came last; None if neither was given."""
         on = self._last.get(flag, -1)
-        off = self._last.get(negation or f"{flag[:2]}no-{flag[2:]}", -1)
+        off = self._last.get(negation or negated(flag), -1)
         return None if on == off else on > off
 
     def flag(self, flag: str, default: bool = False) -> bool:

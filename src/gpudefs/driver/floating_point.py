@@ -1,10 +1,10 @@
 """The fast-math family, in which a later flag undoes a part of an earlier one."""
 
-from collections.abc import Iterator
 from enum import Flag, auto
+from functools import lru_cache
 
 from gpudefs.basic import changes
-from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.arguments import Arg, Args, negated
 from gpudefs.driver.toolchain import Toolchain
 
 
@@ -43,19 +43,31 @@ _GRANTS = {
     "-fno-rounding-math": _Liberty.FIXED_ROUNDING,
 }
 _REVOKES = {
-    flag.replace("-fno-", "-f") if flag.startswith("-fno-") else f"-fno-{flag[2:]}": liberty
+    flag.replace("-fno-", "-f") if flag.startswith("-fno-") else negated(flag): liberty
     for flag, liberty in _GRANTS.items()
 }
+_FAMILY = (
+    *_GRANTS,
+    *_REVOKES,
+    *"-ffast-math -fno-fast-math".split(),
+    *"-funsafe-math-optimizations -fno-unsafe-math-optimizations".split(),
+    *"-ffp-model= -ffp-contract= -ffp-exception-behavior=".split(),
+)
 _NONE = _Liberty.NONE
 
 
-def floating_point_options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
-    release = toolchain.release
+def floating_point_options(args: Args, toolchain: Toolchain) -> tuple[Arg, ...]:
+    is_ofast = args.value("-O") == "fast"
+    family = tuple(args.all(*_FAMILY, *["-O"] * is_ofast))
+    return _options(family, is_ofast, toolchain.is_gpu_toolchain, toolchain.release)
+
+
+@lru_cache(maxsize=256)
+def _options(args: tuple[Arg, ...], is_ofast: bool, is_gpu: bool, release: int) -> tuple[Arg, ...]:
     defaults = _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING | _Liberty.CONTRACT
-    if toolchain.is_gpu_toolchain:
+    if is_gpu:
         defaults |= _Liberty.NO_ERRNO
     held = defaults
-    is_ofast = args.value("-O") == "fast"
     for arg in args:
         if is_ofast and arg.name == "-O" and arg.value == "fast":
             arg = Arg("-ffast-math")
@@ -84,7 +96,7 @@ def floating_point_options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         "-ftrapping-math": _Liberty.NO_TRAPS not in held,
         "-ffp-contract=off": _Liberty.CONTRACT not in held,
     }
-    return (Arg(word) for word, on in words.items() if on)
+    return tuple(Arg(word) for word, on in words.items() if on)
 
 
 def _ofast_model(release: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpudefs.basic import changes
 from gpudefs.basic.releases import pick
 from gpudefs.driver import code_generation, microsoft, openmp, spellings
-from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.arguments import Arg, Args, negated
 from gpudefs.driver.floating_point import floating_point_options
 from gpudefs.driver.toolchain import HIP, Toolchain
 
@@ -54,7 +54,7 @@ def _language(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     }
     yield from (Arg(name) for name, on in switches.items() if on)
     for flag in ("-fchar8_t", "-fsized-deallocation", "-faligned-allocation"):
-        yield from args.all(flag, f"-fno-{flag[2:]}")[-1:]
+        yield from args.all(flag, negated(flag))[-1:]
     if (short := args.setting("-fshort-wchar")) is not None:
         full = "unsigned" if toolchain.conventions.arch == "aarch64" else "int"
         yield Arg("-fwchar-type=", "short" if short else full)

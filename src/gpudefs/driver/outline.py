@@ -24,7 +24,7 @@ class Outline(NamedTuple):
     has_xarch: bool
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def outline_of(options: tuple[Arg, ...], language: str, release: int, names_arch: bool) -> Outline:
     args = Args(options)
     language = parse_language(language, release)

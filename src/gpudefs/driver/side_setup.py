@@ -43,7 +43,7 @@ class Setup(NamedTuple):
     is_cc1: bool = False
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def driver_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
     args, release = Args(options), toolchain.release
     given = parse_arguments(passed_through(args), cc1=True)

@@ -14,7 +14,7 @@ def cannot_carry(format: str, macro: Macro, what: str) -> FormatError:
 
 
 def lines(texts: Iterable[str]) -> str:
-    return "".join(f"{text}\n" for text in texts)
+    return "\n".join((*texts, ""))
 
 
 def with_comment(macro: Macro, comment: str, format: str) -> Macro:
@@ -22,7 +22,7 @@ def with_comment(macro: Macro, comment: str, format: str) -> Macro:
     if not re.fullmatch(_CLOSED_QUOTES, macro.body):
         raise cannot_carry(format, macro, "this text after an unclosed quote")
     gap = " " * macro.body.endswith("/")
-    return macro._replace(body=f"{macro.body}{gap}/*{comment}*/")
+    return Macro(macro.head, f"{macro.body}{gap}/*{comment}*/")
 
 
 def directive(macro: Macro, format: str) -> str:
@@ -31,11 +31,11 @@ def directive(macro: Macro, format: str) -> str:
 
 
 def flags(macros: Sequence[Macro]) -> str:
-    return lines(macro.flag for macro in macros)
+    return lines([macro.flag for macro in macros])
 
 
 def dump(macros: Sequence[Macro]) -> str:
-    return lines(macro.directive for macro in macros)
+    return lines([macro.directive for macro in macros])
 
 
 def shell(macros: Sequence[Macro]) -> str:

@@ -1,5 +1,6 @@
 """The output formats, by name."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from gpudefs.basic.errors import FormatError, did_you_mean, quote
@@ -19,6 +20,7 @@ _WRITERS: dict[str, Callable[[Sequence[Macro]], str]] = {
     "vscode": source_tools.vscode,
 }
 FORMATS = tuple(_WRITERS)
+_BREAKS_A_LINE = re.compile("[\n\r\0]")
 
 
 def render(macros: Sequence[Macro], format: str) -> str:
@@ -27,7 +29,7 @@ def render(macros: Sequence[Macro], format: str) -> str:
             f"{quote(format)} is not a format ({', '.join(FORMATS)})"
             + did_you_mean(str(format), FORMATS)
         )
-    for macro in macros:
-        if "\n" in macro.body or "\r" in macro.body or "\0" in macro.body:
-            raise compilers.cannot_carry(format, macro, "a newline or NUL")
+    if _BREAKS_A_LINE.search("".join([macro.body for macro in macros])):
+        broken = next(macro for macro in macros if _BREAKS_A_LINE.search(macro.body))
+        raise compilers.cannot_carry(format, broken, "a newline or NUL")
     return _WRITERS[format](macros)

@@ -33,7 +33,7 @@ def unifdef(macros: Sequence[Macro]) -> str:
     defined = {macro.name for macro in macros}
     # `target_only` leaves these out, so their absence says something only in a whole set.
     absent = clang_target_macros().union(MATH_MACROS if "__clang__" in defined else ()) - defined
-    plain = (directive(macro, "unifdef").rstrip() for macro in macros if macro.parameters is None)
+    plain = (directive(macro, "unifdef").rstrip() for macro in macros if macro.head == macro.name)
     return lines((*plain, *(f"#undef {name}" for name in sorted(absent))))
 
 

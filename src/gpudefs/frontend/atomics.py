@@ -2,7 +2,6 @@
 
 from gpudefs.basic import changes
 from gpudefs.basic.macro import MacroBuilder
-from gpudefs.basic.options import LangOptions
 from gpudefs.targets.layout import TypeLayout
 
 _ORDERS = ("RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST")
@@ -12,7 +11,7 @@ _ALWAYS_LOCK_FREE, _SOMETIMES_LOCK_FREE = "2", "1"
 
 
 def define_atomics(
-    lang: LangOptions, layout: TypeLayout, has_char8: bool, release: int, out: MacroBuilder
+    layout: TypeLayout, has_char8: bool, gnuc: bool, release: int, out: MacroBuilder
 ) -> None:
     out.define_numbered("__ATOMIC_", _ORDERS)
     out.define_numbered("__OPENCL_MEMORY_SCOPE_", _OPENCL_SCOPES)
@@ -32,9 +31,9 @@ def define_atomics(
         "LLONG": layout.long_long_width,
         "POINTER": layout.pointer_width,
     }
-    for compiler in ("CLANG", "GCC") if lang.gnuc_version else ("CLANG",):
+    for compiler in ("CLANG", "GCC") if gnuc else ("CLANG",):
         for name, width in widths.items():
             level = _ALWAYS_LOCK_FREE if width <= layout.max_atomic_width else _SOMETIMES_LOCK_FREE
             out[f"__{compiler}_ATOMIC_{name}_LOCK_FREE"] = level
-    if lang.gnuc_version:
+    if gnuc:
         out.define("__GCC_ATOMIC_TEST_AND_SET_TRUEVAL")

@@ -4,6 +4,7 @@ from gpudefs.basic import changes
 from gpudefs.basic.macro import MacroBuilder
 from gpudefs.basic.options import LangOptions
 from gpudefs.basic.releases import ClangVersion
+from gpudefs.basic.standards import Standard
 from gpudefs.targets.layout import TypeLayout
 
 _STACK_PROTECTORS = {1: "__SSP__", 2: "__SSP_STRONG__", 3: "__SSP_ALL__"}
@@ -20,7 +21,7 @@ def define_identity(version: ClangVersion, out: MacroBuilder) -> None:
     out.define("__OBJC_BOOL_IS_BOOL", 0)
 
 
-def define_machine(lang: LangOptions, layout: TypeLayout, release: int, out: MacroBuilder) -> None:
+def define_machine(standard: Standard, layout: TypeLayout, release: int, out: MacroBuilder) -> None:
     out.define("__ORDER_LITTLE_ENDIAN__", 1234)
     out.define("__ORDER_BIG_ENDIAN__", 4321)
     out.define("__ORDER_PDP_ENDIAN__", 3412)
@@ -36,7 +37,7 @@ def define_machine(lang: LangOptions, layout: TypeLayout, release: int, out: Mac
     if release in changes.INTERFERENCE_SIZES:
         out.define("__GCC_DESTRUCTIVE_SIZE", layout.interference_sizes[0])
         out.define("__GCC_CONSTRUCTIVE_SIZE", layout.interference_sizes[1])
-    if layout.has_int128 and lang.standard.cplusplus and lang.standard.gnu:
+    if layout.has_int128 and standard.cplusplus and standard.gnu:
         out.define("__GLIBCXX_TYPE_INT_N_0", "__int128")
         out.define("__GLIBCXX_BITSIZE_INT_N_0", 128)
 

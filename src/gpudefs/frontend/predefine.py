@@ -6,6 +6,7 @@ from gpudefs.basic import changes
 from gpudefs.basic.macro import MacroBuilder
 from gpudefs.basic.options import LangOptions, TargetOptions
 from gpudefs.basic.releases import ClangVersion
+from gpudefs.basic.standards import Standard
 from gpudefs.frontend import compiler, language, offload
 from gpudefs.frontend.atomics import define_atomics
 from gpudefs.frontend.floats import define_floats
@@ -54,7 +55,7 @@ def predefine(
     return Defines._adopt(out)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _all_but_the_gpu(
     version: ClangVersion,
     lang: LangOptions,
@@ -69,10 +70,8 @@ def _all_but_the_gpu(
     layout = own.layout_for(lang, other)
     out = MacroBuilder()
     if lang.predefines:
-        # clang describes the other side first, so whatever its own side leaves unsaid stays.
-        if other:
-            out.update(_type_macros(lang, other.own_layout(), release))
-        out.update(_type_macros(lang, layout, release))
+        sides = (other.own_layout(), layout) if other else (layout,)
+        out.update(_type_macros(sides, lang.standard, lang.char8, bool(lang.gnuc_version), release))
         compiler.define_identity(version, out)
         compiler.define_code_generation(lang, release, out)
         language.define_dialect(lang, release, out)
@@ -94,12 +93,18 @@ def _all_but_the_gpu(
     return out
 
 
-def _type_macros(lang: LangOptions, layout: TypeLayout, release: int) -> MacroBuilder:
-    c23 = lang.standard.at_least("c", 2023) and release in changes.C23_TYPE_MACROS
-    out = MacroBuilder(integer_macros(layout, release, c23))
-    define_floats(layout, release, out)
-    define_atomics(lang, layout, lang.char8 or c23, release, out)
-    compiler.define_machine(lang, layout, release, out)
+@lru_cache(maxsize=128)
+def _type_macros(
+    sides: tuple[TypeLayout, ...], standard: Standard, char8: bool, gnuc: bool, release: int
+) -> MacroBuilder:
+    """clang describes the other side first, so whatever a pass's own side leaves unsaid stays."""
+    c23 = standard.at_least("c", 2023) and release in changes.C23_TYPE_MACROS
+    out = MacroBuilder()
+    for layout in sides:
+        out.update(integer_macros(layout, release, c23))
+        define_floats(layout, release, out)
+        define_atomics(layout, char8 or c23, gnuc, release, out)
+        compiler.define_machine(standard, layout, release, out)
     return out
 
 

@@ -68,7 +68,7 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(blank)})|(?P<token>{'|'.join(token)})")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def tokenize(text: str, dialect: Dialect) -> tuple[Token, ...]:
     tokens = []
     spaced = False

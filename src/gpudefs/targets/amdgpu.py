@@ -32,6 +32,13 @@ class AddressSpace(IntEnum):
     PRIVATE = 5
 
 
+_NULL_IS_ALL_ONES = {
+    AddressSpace.LOCAL: changes.ALWAYS,
+    AddressSpace.PRIVATE: changes.PRIVATE_NULL_IS_ALL_ONES,
+    AddressSpace.REGION: changes.REGION_NULL_IS_ALL_ONES,
+}
+
+
 class AMDGPUTargetInfo(TargetInfo):
     """An AMD GPU. `gpu` is None until a CPU is set."""
 
@@ -104,21 +111,14 @@ class AMDGPUTargetInfo(TargetInfo):
         return self._written.get("cumode", GPUFeature.WGP not in self._bits)
 
     def get_pointer_width(self, space: AddressSpace | int) -> int:
-        narrow = member(AddressSpace, space) in (
-            AddressSpace.LOCAL,
-            AddressSpace.PRIVATE,
-            AddressSpace.REGION,
-        )
-        return 32 if narrow else self.max_pointer_width
+        """As `sizeof` has it: 64 for the region space, where the data layout says 32."""
+        is_narrow = member(AddressSpace, space) in (AddressSpace.LOCAL, AddressSpace.PRIVATE)
+        return 32 if is_narrow else self.max_pointer_width
 
     def get_null_pointer_value(self, space: AddressSpace | int) -> int:
         """0, or -1 where address 0 is a valid one."""
-        return (
-            -1
-            if member(AddressSpace, space)
-            in (AddressSpace.LOCAL, AddressSpace.PRIVATE, AddressSpace.REGION)
-            else 0
-        )
+        releases = _NULL_IS_ALL_ONES.get(member(AddressSpace, space), ())
+        return -1 if self.release in releases else 0
 
     def _gpu_layout(self, layout: TypeLayout) -> TypeLayout:
         wide_lines = self.release in changes.GPU_INTERFERENCE_SIZE_128
