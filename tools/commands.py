@@ -140,13 +140,18 @@ def _wider_configuration(random: Random, release: int) -> list[str]:
         ]
     elif roll < 0.24 and release in changes.SPIRV_TARGET:
         words = random.choice(
-            (hip_command("amdgcnspirv"), direct_command("", random.choice(_LANGUAGES), SPIRV))
+            (
+                [*hip_command("amdgcnspirv"), f"--target={random.choice(_HOSTS)}"],
+                direct_command("", random.choice(_LANGUAGES), SPIRV),
+            )
         )
     elif roll < 0.34 and release in changes.OPENMP_OFFLOAD:
         gpu = random.choice(
             [gpu for gpu in GPU if gpu.arch == "amdgcn" and release in gpu.releases]
         )
-        words = ["-x", random.choice(("c", "c++")), "-fopenmp", f"--offload-arch={gpu}"]
+        xnack = ":xnack+" * ("xnack" in id_features(gpu, release) and random.random() < 0.5)
+        words = ["-x", random.choice(("c", "c++")), "-fopenmp", f"--offload-arch={gpu}{xnack}"]
+        words += [f"--target={_HOSTS[1]}"] * (random.random() < 0.25)
     else:
         return core_configuration(random, release)
     return words + random.choice(([], [], *([flag] for flag in _SIDES)))

@@ -14,6 +14,7 @@ def _family(text: str, *longer: str) -> list[str]:
 GENERAL = (
     _family(
         """-DA -DA=2 -DB= -DF(x,·y)=x##y·+··1 -DS="a··b" -DV(...)=__VA_ARGS__ -DC=a/*x*/b -DC=a//b
+        -DC=a//*b*/c
         -DA·B=3 -D1A -DA=## -Ddefined -Dand=1 -DE=a\\ -DQ='a -D__clang__=9 -UA -U__GNUC__ -U__AMD__
         -U__STDC__ -undef -Ucl_khr_fp64 -Dcl_khr_fp16 -DNULL=0 -Wp,-DW=1,-UA -Wp,-U__PIC__
         -U__GCC_HAVE_DWARF2_CFI_ASM""",

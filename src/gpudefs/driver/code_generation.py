@@ -119,7 +119,7 @@ def _sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
 def _forbids_inlining(args: Args, release: int) -> bool:
     if release not in changes.INLINE_FLAG_UNDOES_NO_INLINE:
         return "-fno-inline" in args and not args.has_any(*_INLINING)
-    no_functions = args.last_name(*_INLINING, "-finline") == "-fno-inline-functions"
-    return not args.flag("-finline", True) or (
-        no_functions and release in changes.NO_INLINE_FUNCTIONS_DEFINES_MACRO
-    )
+    if (allowed := args.setting("-finline")) is not None:
+        return not allowed
+    no_functions = args.last_name(*_INLINING) == "-fno-inline-functions"
+    return no_functions and release in changes.NO_INLINE_FUNCTIONS_DEFINES_MACRO

@@ -91,9 +91,7 @@ def _offload(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         version = given.number() if given else 0
         yield Arg("-fopenmp-version=", str(version or pick(changes.OPENMP_DEFAULTS, release)))
     on_any_side = release in changes.UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION
-    is_amdgpu = toolchain.triple.arch in ("amdgcn", "r600") and not (
-        toolchain.is_device and not is_hip
-    )
+    is_amdgpu = toolchain.triple.arch in ("amdgcn", "r600")
     if args.flag("-munsafe-fp-atomics") and (on_any_side or is_amdgpu):
         yield Arg("-munsafe-fp-atomics")
     if not is_hip:

@@ -67,4 +67,6 @@ def early_macro_flags(args: Args, toolchain: Toolchain) -> tuple[str, ...]:
     on_device = changes.MSVC_NO_STATIC_RTTI_MACRO_ON_DEVICE
     releases = on_device if toolchain.is_device else changes.MSVC_NO_STATIC_RTTI_MACRO
     applies = toolchain.kind == "windows" and toolchain.release in releases
-    return ("-D_HAS_STATIC_RTTI=0",) if applies and not args.flag("-frtti", True) else ()
+    rtti = args.setting("-frtti")
+    either = toolchain.release in changes.MSVC_NO_STATIC_RTTI_MACRO_WITH_EITHER_FLAG
+    return ("-D_HAS_STATIC_RTTI=0",) if applies and (rtti is False or (rtti and either)) else ()

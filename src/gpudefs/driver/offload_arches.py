@@ -46,6 +46,13 @@ def offload_arches(
     args: Sequence[Arg], release: int, *, for_openmp: bool, check_features: bool = True
 ) -> list[NamedGPU]:
     """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
+    is_spirv = any(arg.value == SPIRV_PROCESSOR for arg in args)
+    if (
+        is_spirv
+        and len(args) > 1
+        and release in changes.SPIRV_TARGET - changes.SPIRV_BESIDE_OTHER_ARCHES
+    ):
+        raise TargetIDError(_spirv_stands_alone(release))
     by_text = release in changes.ARCHES_ARE_REMOVED_BY_TEXT
     listed: dict[str | TargetID, str] = {}
     for arg in args:
@@ -78,10 +85,12 @@ def combination_problems(targets: Sequence[TargetID], release: int) -> Iterator[
     yield from clashes(targets)
     mixed = len(targets) > 1 and any(target.gpu is None for target in targets)
     if mixed and release not in changes.SPIRV_BESIDE_OTHER_ARCHES:
-        yield (
-            f"clang {release} does not build {SPIRV_PROCESSOR} beside other GPUs"
-            + others_do(changes.SPIRV_BESIDE_OTHER_ARCHES)
-        )
+        yield _spirv_stands_alone(release)
+
+
+def _spirv_stands_alone(release: int) -> str:
+    others = others_do(changes.SPIRV_BESIDE_OTHER_ARCHES)
+    return f"clang {release} does not build {SPIRV_PROCESSOR} beside other GPUs{others}"
 
 
 def dropped_by_comma(arg: Arg, release: int) -> list[str]:
@@ -103,6 +112,8 @@ def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
         else changes.ARCH_LISTS_AFTER_OLD_SPELLING
     )
     taking = after_old_spelling if "cuda" in arg.spelling else changes.ARCH_LISTS
+    if release not in taking and release in changes.ARCHES_ARE_REMOVED_BY_TEXT:
+        return [arg.value]
     if release not in taking:
         raise TargetIDError(
             f"clang {release} does not take a list in {quote(arg)}{others_do(taking)}; "

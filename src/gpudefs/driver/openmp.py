@@ -47,12 +47,19 @@ def check(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
         raise UnsupportedFlagError("gpudefs models OpenMP offload for C and C++ on Linux only")
 
 
+def stays_on_host(arg: Arg, release: int) -> bool:
+    """-m flags are for the host's triple, even a GPU's; only -Xarch_ hands them to the device."""
+    if arg.name.endswith("unsafe-fp-atomics"):
+        return release not in changes.UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION
+    return arg.name.startswith("-m") and arg.name != "-mcode-object-version="
+
+
 def offload_gpus(by_arch: list[NamedGPU], args: Args, release: int) -> list[NamedGPU]:
     """Without --offload-arch, the GPU is in the older `-Xopenmp-target=TRIPLE -march=GPU`."""
     names = [arg.value.removeprefix("-march=") for arg in args.all(*_TO_THE_DEVICE)]
     if (by_arch and names) or len(names) > 1:
         raise UnsupportedFlagError("gpudefs models one -Xopenmp-target -march=, or --offload-arch")
-    if release not in changes.OPENMP_MARCH_HAS_FEATURES:
+    if release not in changes.OPENMP_HEEDS_ID_FEATURES:
         names = [name.partition(":")[0] for name in names]
     by_march = [Arg("--offload-arch=", name) for name in names]
     gpus = by_arch or offload_arches(by_march, release, for_openmp=True)

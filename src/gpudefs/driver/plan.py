@@ -16,7 +16,7 @@ from gpudefs.driver.job import Job, Request
 from gpudefs.driver.offload_arches import ARCH_OPTIONS, NamedGPU, offload_arches
 from gpudefs.driver.outline import outline_of
 from gpudefs.driver.side_setup import Setup, driver_setup
-from gpudefs.driver.toolchain import HIP, OPENMP, Toolchain
+from gpudefs.driver.toolchain import OPENMP, Toolchain
 
 _MACRO_OPTIONS = ("-D", "-U")
 _GPU_OPTIONS = (*ARCH_OPTIONS, "-mcpu=")
@@ -87,9 +87,9 @@ class _Planner:
         setup = driver_setup(options, toolchain)
         if setup.lang.sanitize_address and not processors.can_sanitize(named.target, toolchain):
             setup = driver_setup(tuple(a for a in options if a.name != "-fsanitize="), toolchain)
-        is_hip = toolchain.offload == HIP
-        knows_cpu = changes.DEVICE_FOLLOWS_HOST if is_hip else changes.OPENMP_DEVICE_KNOWS_HOST_CPU
-        aux = host if self._release in knows_cpu else TargetOptions(host.triple)
+        if toolchain.offload == OPENMP and self._release not in changes.OPENMP_HEEDS_ID_FEATURES:
+            named = NamedGPU(None, named.cpu)
+        aux = host if toolchain.follows_host else TargetOptions(host.triple)
         return self._job(setup, self._gpu(setup, named), aux, macro_flags)
 
     def _offload_gpus(self) -> list[NamedGPU]:
@@ -115,9 +115,12 @@ class _Planner:
     def _for_pass(
         self, toolchain: Toolchain, target: TargetID | None
     ) -> tuple[_MacroFlags, _Options]:
+        options = self._outline.modelled
+        if toolchain.offload == OPENMP and toolchain.is_device:
+            options = tuple(a for a in options if not openmp.stays_on_host(a, self._release))
         if not self._outline.has_xarch:
-            return self._macro_flags, self._outline.modelled
-        modelled = set(self._outline.modelled)
+            return self._macro_flags, options
+        modelled = set(options)
         args = []
         for arg in self._request.args:
             if arg.name == "-Xarch_":

@@ -111,7 +111,8 @@ def host_options(options: tuple[Arg, ...], host: Triple, release: int) -> Target
                 raise UnsupportedFlagError(
                     f"gpudefs models the baseline AArch64 host only, not {quote(args.last(name))}"
                 )
-        return TargetOptions(str(host), "generic", ("+neon",))
+        units = ("-fp-armv8", "-neon") if "-mgeneral-regs-only" in args else ("+neon",)
+        return TargetOptions(str(host), "generic", units)
 
     from gpudefs._tables.x86 import CPUS, FLAGS
 

@@ -25,6 +25,7 @@ _REDIRECTING = (
     "-aux-target-feature",
     "-fcuda-is-device",
 )
+_DENORMAL_OPTIONS = ("-fdenormal-fp-math=", "-fdenormal-fp-math-f32=")
 
 
 class Setup(NamedTuple):
@@ -75,9 +76,11 @@ def cc1_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
 def _setup(args: Args, lowered: list[Arg], given: list[Arg], toolchain: Toolchain) -> Setup:
     release = toolchain.release
     front_end = Args(arg for arg in given if is_modelled_in_cc1(arg, release))
-    for arg in (*args, *front_end):
-        if arg.name.startswith("-fdenormal-fp-math"):
-            denormal_mode(arg, release)
+    modes = args.all("-fdenormal-fp-math=")
+    # Where the driver only forwards the flag, the last one alone is checked.
+    is_forwarded = release in changes.DENORMAL_FEATURES
+    for arg in (*(modes[-1:] if is_forwarded else modes), *front_end.all(*_DENORMAL_OPTIONS)):
+        denormal_mode(arg, release)
     cpu = front_end.last("-target-cpu")
     return Setup(
         toolchain,

@@ -38,10 +38,17 @@ class Toolchain(NamedTuple):
         return self.triple.is_gpu and has_own
 
     @property
+    def follows_host(self) -> bool:
+        """Whether a device pass is told its host's CPU and conventions."""
+        is_hip = self.offload == HIP
+        return self.release in (
+            changes.DEVICE_FOLLOWS_HOST if is_hip else changes.OPENMP_DEVICE_FOLLOWS_HOST
+        )
+
+    @property
     def conventions(self) -> Triple:
         """The triple whose conventions the language follows."""
-        follows_host = self.offload == HIP and self.release in changes.DEVICE_FOLLOWS_HOST
-        return self.host if self.host and follows_host else self.triple
+        return self.host if self.host and self.follows_host else self.triple
 
     @property
     def kind(self) -> str:

@@ -70,7 +70,7 @@ def _all_but_the_gpu(
     layout = own.layout_for(lang, other)
     out = MacroBuilder()
     if lang.predefines:
-        sides = (other.own_layout(), layout) if other else (layout,)
+        sides = (other.layout_as_aux(own), layout) if other else (layout,)
         out.update(_type_macros(sides, lang.standard, lang.char8, bool(lang.gnuc_version), release))
         compiler.define_identity(version, out)
         compiler.define_code_generation(lang, release, out)

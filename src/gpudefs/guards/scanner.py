@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gpudefs.basic.errors import LimitError, SourceError
-from gpudefs.preprocessor.tokens import BLOCK_COMMENT, LINE_COMMENT, QUOTED, RAW_STRING
+from gpudefs.preprocessor.tokens import BLOCK_COMMENT, LINE_COMMENTS, QUOTED, RAW_STRING
 
 MAX_IF_DEPTH = 1_000
 FAILED_ASSERT = "static_assert"
@@ -126,7 +126,7 @@ def _join_continued_lines(text: str) -> str:
 @cache
 def _opaque_parts(lexing: Lexing) -> re.Pattern[str]:
     """Comments, and the tokens within which a comment does not start."""
-    comments = [BLOCK_COMMENT, *[LINE_COMMENT] * lexing.line_comments]
+    comments = [BLOCK_COMMENT, LINE_COMMENTS[lexing.line_comments]]
     parts = [
         f"(?P<comment>{'|'.join(comments)})",
         *[f"(?P<raw>{RAW_STRING})"] * lexing.raw_strings,

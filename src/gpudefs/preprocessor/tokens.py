@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*")
 BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
-LINE_COMMENT = r"//[^\n]*"
+# By whether the language has them. clang takes them in C89 too, unless `//*` can be `/` and `/*`.
+LINE_COMMENTS = {True: r"//[^\n]*", False: r"//(?!\*)[^\n]*"}
 RAW_STRING = r'(?<![\w$])(?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
 # An unclosed quote runs to the end of its line, as in clang.
 QUOTED = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
@@ -55,7 +56,7 @@ def is_identifier(text: str) -> bool:
 
 @cache
 def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
-    blank = [r"\s", BLOCK_COMMENT, *([LINE_COMMENT] if dialect.line_comments else [])]
+    blank = [r"\s", BLOCK_COMMENT, LINE_COMMENTS[dialect.line_comments]]
     separator = r"|'\w" if dialect.digit_separators else ""
     token = [
         *([RAW_STRING] if dialect.raw_strings else []),

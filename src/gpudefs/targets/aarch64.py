@@ -30,7 +30,6 @@ _VALUES = {
     "__ARM_ARCH": "8",
     "__ARM_ARCH_PROFILE": "'A'",
     "__ARM_FEATURE_LDREX": "0xF",
-    "__ARM_FP": "0xE",
     "__ARM_SIZEOF_MINIMAL_ENUM": "4",
 }
 
@@ -68,6 +67,8 @@ class AArch64TargetInfo(TargetInfo, arch="aarch64"):
         out.define("__ARM_SIZEOF_WCHAR_T", 2 if lang.wchar_type == "short" else 4)
         if self.release in changes.AARCH64_CODE_MODEL_MACRO:
             out.define(f"__AARCH64_CMODEL_{lang.code_model.upper()}__")
+        if self._written.get("fp-armv8", True) or self.release not in changes.AARCH64_OPTIONAL_FP:
+            out.define("__ARM_FP", "0xE")
         if self._written.get("neon"):
             out.define("__ARM_NEON")
             out.define("__ARM_NEON_FP", "0xE")

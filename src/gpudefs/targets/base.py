@@ -144,6 +144,10 @@ class TargetInfo(ABC):
             layout = self._under_host(layout, aux.own_layout())
         return layout.adjusted(lang, self.max_pointer_width) if lang else layout
 
+    def layout_as_aux(self, other: "TargetInfo") -> TypeLayout:
+        """The types that it is described with in a pass for the other side."""
+        return self.own_layout()
+
     def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
         return own.under_host(host)
 

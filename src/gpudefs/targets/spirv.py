@@ -21,6 +21,9 @@ class SPIRV64AMDGCNTargetInfo(TargetInfo, arch="spirv64"):
         lock_free = 64 if self.release in changes.SPIRV_HAS_ATOMICS else 0
         return TypeLayout(max_atomic_width=lock_free, is_elf=False)
 
+    def layout_as_aux(self, other: TargetInfo) -> TypeLayout:
+        return self.layout_for(None, other)
+
     def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
         return own.under_host(host)._replace(max_atomic_width=64)
 
