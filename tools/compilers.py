@@ -44,14 +44,17 @@ def missing() -> list[int]:
 
 class _RememberingCompiler(Compiler):
     _connections = threading.local()
+    # SQLite does not wait for a lock while it changes a new file's journal mode.
+    _opening = threading.Lock()
 
     def run(self, args: Sequence[str], source: str = "") -> Run:
         if not hasattr(self._connections, "db"):
             db = sqlite3.connect(os.environ["GPUDEFS_PROBE_CACHE"], 60, isolation_level=None)
-            db.executescript(
-                "pragma journal_mode=wal; pragma synchronous=off;"
-                "create table if not exists runs (key primary key, run)"
-            )
+            with self._opening:
+                db.executescript(
+                    "pragma journal_mode=wal; pragma synchronous=off;"
+                    "create table if not exists runs (key primary key, run)"
+                )
             self._connections.db = db
         db = self._connections.db
         key = hashlib.sha256(json.dumps([self.path, args, source]).encode()).digest()
