@@ -1,9 +1,13 @@
 """`Defines`, the answer that gpudefs gives."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gpudefs.basic.macro import Definition, Macro
+
+# Most macros are the same from one set to the next.
+_printable = lru_cache(maxsize=2048)(Macro)
 
 
 class Diff(NamedTuple):
@@ -119,7 +123,7 @@ class Defines(Mapping[str, str]):
         )
 
     def _macros(self) -> list[Macro]:
-        return [Macro(name, self._definitions[name]) for name in sorted(self._definitions)]
+        return [_printable(name, self._definitions[name]) for name in sorted(self._definitions)]
 
 
 def _shown(definition: Definition) -> str:

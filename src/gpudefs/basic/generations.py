@@ -1,6 +1,7 @@
 """The generations of GPUs, as LLVM counts them and as AMD names them."""
 
 from enum import IntEnum
+from functools import cache
 
 from gpudefs.basic.gpus import GPU
 
@@ -60,6 +61,7 @@ def generation(gpu: GPU) -> Generation:
     return next(known for known, names in _BEFORE_GCN.items() if gpu.value in names.split())
 
 
+@cache
 def architecture_name(gpu: GPU) -> str:
     if gpu.arch == "r600":
         is_second = generation(gpu) >= Generation.EVERGREEN

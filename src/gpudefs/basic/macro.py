@@ -16,7 +16,7 @@ Definition = str | FunctionLike
 class Macro:
     """A macro ready to print. `head` is its name with its parameters."""
 
-    __slots__ = ("body", "head", "name")
+    __slots__ = ("body", "directive", "flag", "head", "name")
 
     def __init__(self, name: str, definition: Definition) -> None:
         self.name = name
@@ -24,14 +24,8 @@ class Macro:
             self.head, self.body = name, definition
         else:
             self.head, self.body = f"{name}({','.join(definition.parameters)})", definition.body
-
-    @property
-    def flag(self) -> str:
-        return f"-D{self.head}={self.body}"
-
-    @property
-    def directive(self) -> str:
-        return f"#define {self.head} {self.body}"
+        self.flag = f"-D{self.head}={self.body}"
+        self.directive = f"#define {self.head} {self.body}"
 
 
 class MacroBuilder(dict[str, Definition]):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from types import MappingProxyType
 
 from gpudefs.api import Words
@@ -118,24 +119,25 @@ def _branches(
                 of_arm[run] = either_reading(of_arm.get(run, doubts), doubts)
     versions = dict.fromkeys(version for version, _ in traces)
     newest = {name: (version, name) for version, name in traces}
-    branches = {}
-    for arm in arms:
-        of_arm = answers.get((arm.file, arm.line), {})
+
+    # Many branches split the targets in the same way, and share one result.
+    @cache
+    def outcomes(*of_runs: Doubts | None) -> tuple[Outcome, Mapping[str, Outcome]]:
+        of_run = dict(zip(traces, of_runs, strict=True))
         by_release = {
             version: _outcome(
-                {name: of_arm.get((version, name)) for name in names if (version, name) in traces}
+                {name: of_run[version, name] for name in names if (version, name) in traces}
             )
             for version in versions
         }
-        overall = (
-            _outcome({name: of_arm.get(newest[name]) for name in names})
-            if len(versions) > 1
-            else next(iter(by_release.values()))
-        )
+        overall = _outcome({name: of_run[newest[name]] for name in names})
+        return overall, MappingProxyType(by_release)
+
+    branches = {}
+    for arm in arms:
+        overall, by_release = outcomes(*map(answers.get((arm.file, arm.line), {}).get, traces))
         fields = (overall.taken, overall.not_taken, overall.unknown, overall.depends_on)
-        branches[arm.file, arm.line] = Branch(
-            *fields, arm.file, arm.line, str(arm), MappingProxyType(by_release)
-        )
+        branches[arm.file, arm.line] = Branch(*fields, arm.file, arm.line, str(arm), by_release)
     return branches
 
 
