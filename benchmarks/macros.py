@@ -105,7 +105,7 @@ def in_a_new_process() -> Iterator[Row]:
     )
     yield Row("the same", ours, "the clang process", clang)
     every_gpu = process([sys.executable, "-c", _EVERY_GPU])
-    ours, loop = side_by_side(every_gpu, lambda: [_clang(gpu)() for gpu in GPUS], rounds=5)
+    ours, loop = side_by_side(every_gpu, lambda: [_clang(gpu)() for gpu in GPUS], rounds=11)
     yield Row(
         f"all {len(GPUS)} amdgcn GPUs from one new process",
         ours,

@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.timing import Row, process, seconds, side_by_side
+from benchmarks.timing import Row, process, side_by_side
 from gpudefs.basic.releases import NEWEST
 from gpudefs.guards import analyze
 from tools.compilers import executable
@@ -46,20 +46,15 @@ def guards(scratch: Path) -> Iterator[Row]:
         "20x faster",
     )
 
-    def copies(count: int) -> float:
-        text = "\n".join(lines)
-        header.write_text(
+    def copies(count: int) -> Callable[[], object]:
+        text, path = "\n".join(lines), scratch / f"{count}.hpp"
+        path.write_text(
             "\n".join(text.replace("ROCPRIM", f"COPY{count}_{n}") for n in range(count))
         )
-        return min(seconds(lambda: analyze(header)) for _ in range(3))
+        return lambda: analyze(path)
 
-    yield Row(
-        f"guards: {len(lines) * 500:,} lines",
-        copies(500),
-        "a tenth of them",
-        copies(50),
-        "about 10x",
-    )
+    whole, tenth = side_by_side(copies(500), copies(50), rounds=7)
+    yield Row(f"guards: {len(lines) * 500:,} lines", whole, "a tenth of them", tenth, "about 10x")
 
 
 def _database(path: Path, count: int) -> Path:
