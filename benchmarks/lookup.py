@@ -33,19 +33,23 @@ def _scope(size: int) -> dict[str, object]:
     return scope | {"wanted": Random(0).sample(wanted, len(wanted))}
 
 
+def _one_look_up(label: str, size: int, scope: dict[str, object]) -> float:
+    repeats = max(1, 30_000 // size) if label == "an if-chain" else 2000
+    loop = f"for name in wanted: {_STATEMENTS[label]}"
+    return timeit.timeit(loop, number=repeats, globals=scope) / repeats / SIZES[0]
+
+
 def measure() -> Timings:
-    timings: Timings = {label: [] for label in _STATEMENTS}
-    for size in SIZES:
-        scope = _scope(size)
-        for label, statement in _STATEMENTS.items():
-            repeats = max(1, 30_000 // size) if label == "an if-chain" else 2000
-            best = min(
-                timeit.repeat(
-                    f"for name in wanted: {statement}", number=repeats, repeat=9, globals=scope
-                )
-            )
-            timings[label].append(best / repeats / SIZES[0])
-    return timings
+    """The best time of each, taken in turns so that a busy moment does not look like a slope."""
+    scopes = {size: _scope(size) for size in SIZES}
+    rounds = [
+        {label: [_one_look_up(label, *each) for each in scopes.items()] for label in _STATEMENTS}
+        for _ in range(31)
+    ]
+    return {
+        label: list(map(min, zip(*(timings[label] for timings in rounds), strict=True)))
+        for label in _STATEMENTS
+    }
 
 
 def rows(timings: Timings) -> Iterator[Row]:
