@@ -41,6 +41,11 @@ def _measure(release: int) -> Iterator[tuple]:
         for target in _TARGETS:
             supported = _extensions(release, target, spelling) & possible
             yield from (("supported", name, target) for name in supported)
+    # Before OpenCL 3.0 a missing prerequisite is no error, so its silent effect shows.
+    everything = _extensions(release, "amdgcn", "cl2.0", "-cl-ext=+all")
+    for needed in optional:
+        lost = everything - _extensions(release, "amdgcn", "cl2.0", f"-cl-ext=+all,-{needed}")
+        yield from (("follows", name, needed) for name in lost - {needed})
     for name in optional if "CL300" in dialects else ():
         if (
             name.startswith("__opencl_c_")
@@ -65,6 +70,7 @@ def generate() -> str:
         "always": "Defined whatever the target supports: {name: {dialects: releases}}",
         "optional": "Defined if the target supports it: {name: {dialects: releases}}",
         "supported": "Supported unless -cl-ext says otherwise: {name: {targets: releases}}",
+        "follows": "Silently left out without these others: {name: {others: releases}}",
         "needs": "From OpenCL 3.0, an error without these others: {name: {others: releases}}",
     }
     return "".join(

@@ -220,6 +220,14 @@ SUPPORTED: dict[str, dict[str, str]] = {
     "cles_khr_int64": {"spirv64": "19+", "x86_64": "10+"},
 }
 
+# Silently left out without these others: {name: {others: releases}}
+FOLLOWS: dict[str, dict[str, str]] = {
+    "__opencl_c_ext_fp64_global_atomic_add": {"__opencl_c_fp64 cl_khr_fp64": "22+"},
+    "__opencl_c_ext_fp64_global_atomic_min_max": {"__opencl_c_fp64 cl_khr_fp64": "22+"},
+    "__opencl_c_ext_fp64_local_atomic_add": {"__opencl_c_fp64 cl_khr_fp64": "22+"},
+    "__opencl_c_ext_fp64_local_atomic_min_max": {"__opencl_c_fp64 cl_khr_fp64": "22+"},
+}
+
 # From OpenCL 3.0, an error without these others: {name: {others: releases}}
 NEEDS: dict[str, dict[str, str]] = {
     "__opencl_c_3d_image_writes": {"__opencl_c_images": "13+"},

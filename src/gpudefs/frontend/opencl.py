@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from gpudefs._tables.opencl import ALWAYS, NEEDS, OPTIONAL
+from gpudefs._tables.opencl import ALWAYS, FOLLOWS, NEEDS, OPTIONAL
 from gpudefs.basic import changes
 from gpudefs.basic.errors import FeatureError
 from gpudefs.basic.macro import MacroBuilder
@@ -35,14 +35,15 @@ def extension_macros(
     standard: Standard, profile: str, changed: tuple[str, ...], release: int
 ) -> tuple[str, ...]:
     """The extensions and features that have a macro, once -cl-ext has had its say."""
-    optional = _in_dialect(OPTIONAL, standard, release)
     enabled = set(supported_extensions(profile, release))
     for change in changed:
         name = change[1:] if change.startswith(("+", "-")) else change
-        named = {*optional, *enabled} if name == "all" else {name}
+        named = {*OPTIONAL, *enabled} if name == "all" else {name}
         enabled = enabled - named if change.startswith("-") else enabled | named
     if standard.opencl_level >= 300:
         _check_dependencies(enabled, release)
+    enabled -= {n for n, row in FOLLOWS.items() if not enabled.issuperset(rows_for(row, release))}
+    optional = _in_dialect(OPTIONAL, standard, release)
     return (*_in_dialect(ALWAYS, standard, release), *enabled.intersection(optional))
 
 
