@@ -43,6 +43,36 @@ def test_the_front_ends_own_form(clang, command):
     assert [str(result) for result in results if not result.verdict.agrees] == []
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-cl-std=CL2.0 -Xclang -cl-ext=+all",
+        "-cl-std=CL2.0 -Xclang -cl-ext=+all,-cl_khr_fp64",
+        "-cl-std=CL2.0 -Xclang -cl-ext=+all,-__opencl_c_fp64",
+        "-cl-std=CL3.0 -Xclang -cl-ext=+__opencl_c_ext_fp64_local_atomic_add",
+    ],
+)
+def test_an_opencl_feature_follows_its_prerequisites(clang, flags):
+    words = ["--target=r600", "-xcl", *flags.split()]
+    results = compare.run((release, words) for release in commands.RELEASES)
+    assert [str(result) for result in results if not result.verdict.agrees] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [
+        ("-xhip --offload-arch=amdgcnspirv", "-frecord-command-line"),
+        (
+            "-xc -fopenmp --offload-arch=gfx906 --target=aarch64-linux-gnu --cuda-device-only",
+            "-ffixed-x27",
+        ),
+    ],
+)
+def test_a_harmless_flag_must_suit_every_tool_chain(clang, command, flag):
+    results = compare.run((20, words.split()) for words in (command, f"{command} {flag}"))
+    assert [result.verdict.name for result in results] == ["SAME", "BOTH_REJECT"]
+
+
 def test_verify(clang, run):
     assert run("verify", clang(22), "--targets", "gfx90a:xnack+;cypress").out.startswith("0 of 6")
     status, out, _ = run(

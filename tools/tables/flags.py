@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gpudefs._tables.x86 import FLAGS as X86_FLAGS
 from gpudefs.driver import spellings
-from gpudefs.driver.fates import XARCH
+from gpudefs.driver.fates import SPIRV_OFFLOAD, XARCH
 from tools.compilers import reference
 from tools.tables.common import across_releases, grouped, nested, table
 from tools.tables.modes import OFFLOAD, SIDES, DriverSieve, Words, kinds
@@ -82,10 +82,12 @@ def _measure(release: int) -> Iterator[tuple]:
 def _is_tried(name: str, flag: Words, kind: str) -> bool:
     if kind == XARCH:
         return len(flag) == 1
+    if kind == SPIRV_OFFLOAD:
+        return False
     # No one sample names a processor of every kind; `driver` checks the others' values.
     if name in ("-march=", "-mtune="):
         return kind in ("linux", "windows", "openmp")
-    return name != "-mcpu=" or kind not in ("r600", "aarch64")
+    return name != "-mcpu=" or kind not in ("r600", "aarch64", "openmp-aarch64")
 
 
 def generate() -> str:

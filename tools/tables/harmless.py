@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from gpudefs._tables.flags import KNOWN
 from gpudefs.basic.releases import span
 from gpudefs.driver.arguments import parse_arguments
-from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, XARCH
+from gpudefs.driver.fates import ANY_NUMBER, ANY_VALUE, SPIRV_OFFLOAD, XARCH
 from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.candidates import batches, sample_words
 from tools.tables.common import across_releases, grouped, nested, table
@@ -58,7 +58,7 @@ _CONTEXTS = {
         "--no-cuda-gpu-arch=gfx1010 -cl-std=CL2.0 -cl-no-stdinc",
     ),
     "windows": (*_OFFLOAD, _X86),
-    "aarch64": _OFFLOAD,
+    **dict.fromkeys(("aarch64", "openmp-aarch64", SPIRV_OFFLOAD), _OFFLOAD),
     "openmp": (*_OFFLOAD, "-xc -fsanitize=address"),
     XARCH: (),
 }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gpudefs.basic import changes
-from gpudefs.driver.fates import XARCH
+from gpudefs.driver.fates import SPIRV_OFFLOAD, XARCH
 from gpudefs.verify.compiler import reference_command
 from tools.compilers import reference
 
@@ -17,11 +17,14 @@ DIRECT = {
     "r600": ("--target=r600", "-mcpu=cypress"),
     "spirv64": ("--target=spirv64-amd-amdhsa",),
 }
+_OPENMP = ("-xc++", "-fopenmp", "--offload-arch=gfx1010")
+_AARCH64 = "--target=aarch64-unknown-linux-gnu"
 OFFLOAD = {
     "linux": _HIP,
     "windows": (*_HIP, "--target=x86_64-pc-windows-msvc"),
-    "aarch64": (*_HIP, "--target=aarch64-unknown-linux-gnu"),
-    "openmp": ("-xc++", "-fopenmp", "--offload-arch=gfx1010"),
+    "aarch64": (*_HIP, _AARCH64),
+    "openmp": _OPENMP,
+    "openmp-aarch64": (*_OPENMP, _AARCH64),
 }
 SIDES = {"device": "--cuda-device-only", "host": "--cuda-host-only"}
 _GROUP = 128
@@ -32,8 +35,10 @@ _NAMES_A_FLAG = re.compile(
 
 
 def kinds(release: int) -> dict[str, Words]:
-    exists = {"spirv64": changes.SPIRV_TARGET, "openmp": changes.OPENMP_OFFLOAD}
-    every = {**DIRECT, **OFFLOAD, XARCH: _HIP}
+    exists = dict.fromkeys(("spirv64", SPIRV_OFFLOAD), changes.SPIRV_TARGET)
+    exists |= dict.fromkeys(("openmp", "openmp-aarch64"), changes.OPENMP_OFFLOAD)
+    spirv = ("-xhip", "--offload-arch=amdgcnspirv")
+    every = {**DIRECT, **OFFLOAD, SPIRV_OFFLOAD: spirv, XARCH: _HIP}
     return {k: base for k, base in every.items() if release in exists.get(k, changes.ALWAYS)}
 
 

@@ -14,6 +14,8 @@ from gpudefs.driver import spellings
 from gpudefs.driver.arguments import Arg
 
 XARCH = "xarch"
+# A SPIR-V device pass has a tool chain of its own, which a flag must suit beside its host's.
+SPIRV_OFFLOAD = "hip-spirv"
 # In the table of harmless flags, these stand for any text and any number.
 ANY_VALUE, ANY_NUMBER = "*", "#"
 _MODELLED_SANITIZERS = ("address", "all")
@@ -26,6 +28,8 @@ _WHERE = {
     "windows": "with a Windows host",
     "aarch64": "with an AArch64 host",
     "openmp": "with OpenMP offload",
+    "openmp-aarch64": "with OpenMP offload from an AArch64 host",
+    SPIRV_OFFLOAD: "with amdgcnspirv",
     XARCH: "after -Xarch_",
 }
 

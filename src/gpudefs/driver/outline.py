@@ -12,6 +12,7 @@ from gpudefs.driver.fates import is_modelled
 from gpudefs.driver.toolchain import HIP, OPENMP, Toolchain
 
 _BOTH_SIDES = ("device", "host")
+_OPENMP_KINDS = {"linux": "openmp", "aarch64": "openmp-aarch64"}
 
 
 class Outline(NamedTuple):
@@ -21,6 +22,7 @@ class Outline(NamedTuple):
     mode: str
     sides: tuple[str, ...]
     modelled: tuple[Arg, ...]
+    harmless: tuple[Arg, ...]
     has_xarch: bool
 
 
@@ -40,7 +42,10 @@ def outline_of(options: tuple[Arg, ...], language: str, release: int, names_arch
     openmp.check(args, toolchain, names_arch)
 
     sides = spellings.SIDE_FLAGS.get(args.last_name(*spellings.SIDE_FLAGS), _BOTH_SIDES)
-    kind = OPENMP if offload == OPENMP and toolchain.kind == "linux" else toolchain.kind
+    kind = _OPENMP_KINDS[toolchain.kind] if offload == OPENMP else toolchain.kind
     mode = f"{kind}/{sides[0]}" if offload and sides != _BOTH_SIDES else kind
-    modelled = tuple(arg for arg in options if is_modelled(arg, mode, release))
-    return Outline(toolchain, mode, sides, modelled, "-Xarch_" in args)
+    modelled: list[Arg] = []
+    harmless: list[Arg] = []
+    for arg in options:
+        (modelled if is_modelled(arg, mode, release) else harmless).append(arg)
+    return Outline(toolchain, mode, sides, tuple(modelled), tuple(harmless), "-Xarch_" in args)

@@ -11,7 +11,7 @@ from gpudefs.basic.triple import AMDHSA, SPIRV, parse_triple
 from gpudefs.driver import openmp, processors, xarch
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.cc1 import cc1_job
-from gpudefs.driver.fates import is_modelled
+from gpudefs.driver.fates import SPIRV_OFFLOAD, is_modelled
 from gpudefs.driver.job import Job, Request
 from gpudefs.driver.offload_arches import ARCH_OPTIONS, NamedGPU, offload_arches
 from gpudefs.driver.outline import outline_of
@@ -66,6 +66,9 @@ class _Planner:
 
     def _offload_jobs(self) -> Iterator[Job]:
         toolchain, gpus = self._outline.toolchain, self._offload_gpus()
+        if any(named.cpu == SPIRV_PROCESSOR for named in gpus):
+            for arg in self._outline.harmless:
+                is_modelled(arg, SPIRV_OFFLOAD, self._release)
         macro_flags, options = self._for_pass(toolchain, None)
         host = processors.host_options(options, toolchain.triple, self._release)
         if "device" in self._outline.sides:
