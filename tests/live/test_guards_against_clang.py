@@ -14,6 +14,16 @@ def test_random_conditions(clang, release):
 
 
 @releases
+def test_shifts_out_of_range(clang, release, tmp_path):
+    header = tmp_path / "shifts.h"
+    counts = ("64", "-1", "0x100000000", "0x100000003", "-4294967293")
+    tests = [f"(8 {sign} {count}) & 9" for sign in ("<<", ">>") for count in counts]
+    header.write_text("".join(f"#if {test}\n#endif\n" for test in tests))
+    tally = compare_guards.compare_header(header, tmp_path, [header], release, "gfx90a", [])
+    assert tally == (2 * len(tests), 0, [])
+
+
+@releases
 @pytest.mark.parametrize("header", compare_guards.REAL_HEADERS)
 def test_real_headers(clang, release, header):
     if not (compare_guards.INCLUDE / header).exists():

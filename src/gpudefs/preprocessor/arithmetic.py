@@ -109,6 +109,14 @@ def unary(sign: str, operand: Value, width: int) -> Value:
     return wrap(value, operand.unsigned, width)
 
 
+def _shift(sign: str, left: Number, right: Number, width: int) -> Number:
+    """C leaves a count out of range undefined; clang's right shift reads its low 32 bits."""
+    count = min(wrap(right.value, True, width).value, 2**64 - 1)
+    if sign == "<<":
+        return wrap(left.value << min(count, width), left.unsigned, width)
+    return wrap(left.value >> min(count % 2**32, width - 1), left.unsigned, width)
+
+
 def binary(sign: str, left: Value, right: Value, width: int, evaluated: bool) -> Value:
     """`evaluated` is false where `&&`, `||` or `?:` may skip the operation."""
     if sign == ",":
@@ -121,9 +129,7 @@ def binary(sign: str, left: Value, right: Value, width: int, evaluated: bool) ->
     if isinstance(left, Undecided) or isinstance(right, Undecided):
         return undecided(left, right)
     if sign in ("<<", ">>"):
-        count = right.value if 0 <= right.value < width else width
-        shifted = left.value << count if sign == "<<" else left.value >> min(count, width - 1)
-        return wrap(shifted, left.unsigned, width)
+        return _shift(sign, left, right, width)
     unsigned = left.unsigned or right.unsigned
     first, second = (
         wrap(left.value, unsigned, width).value,
