@@ -1,6 +1,7 @@
 """A slice of each comparison, on commands that are not among the recordings."""
 
 import json
+from itertools import combinations
 
 import pytest
 
@@ -36,6 +37,7 @@ def test_suite(clang, suite, count):
         "-cc1 -triple amdgcn-amd-amdhsa -aux-triple x86_64-linux-gnu -fcuda-is-device -x hip",
         "-cc1 -triple x86_64-linux-gnu -aux-triple amdgcn-amd-amdhsa -target-cpu znver2 -x hip",
         "-cc1 -triple amdgcn -target-cpu gfx900:xnack+",
+        "-cc1 -triple amdgcn -x c++ -std=hip",
     ],
 )
 def test_the_front_ends_own_form(clang, command):
@@ -71,6 +73,14 @@ def test_an_opencl_feature_follows_its_prerequisites(clang, flags):
 def test_a_harmless_flag_must_suit_every_tool_chain(clang, command, flag):
     results = compare.run((20, words.split()) for words in (command, f"{command} {flag}"))
     assert [result.verdict.name for result in results] == ["SAME", "BOTH_REJECT"]
+
+
+def test_x86_mitigations_exclude_each_other(clang):
+    flags = """-mretpoline -mno-retpoline -mspeculative-load-hardening -mretpoline-external-thunk
+        -mlvi-hardening -mlvi-cfi -mseses -mno-seses""".split()
+    base = ["-xhip", "--offload-arch=gfx906", "--cuda-host-only"]
+    results = compare.run((23, [*base, *three]) for three in combinations(flags, 3))
+    assert {result.verdict.name for result in results} == {"SAME", "BOTH_REJECT"}
 
 
 def test_verify(clang, run):

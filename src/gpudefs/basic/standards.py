@@ -89,7 +89,7 @@ def _suits(spelling: str, standard: Standard, language: str) -> bool:
     if language in ("cl", "clcpp"):
         return bool(standard.opencl) and language == "cl"
     if spelling == "hip":
-        return language in ("hip", "c++")
+        return language == "hip"
     return not standard.opencl and standard.cplusplus == (language != "c")
 
 

@@ -9,6 +9,7 @@ from gpudefs.basic.triple import DEFAULT_HOST, parse_triple
 from gpudefs.driver import openmp, spellings
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.fates import is_modelled
+from gpudefs.driver.mitigations import check_mitigations
 from gpudefs.driver.toolchain import HIP, OPENMP, Toolchain
 
 _BOTH_SIDES = ("device", "host")
@@ -48,4 +49,6 @@ def outline_of(options: tuple[Arg, ...], language: str, release: int, names_arch
     harmless: list[Arg] = []
     for arg in options:
         (modelled if is_modelled(arg, mode, release) else harmless).append(arg)
+    if triple.arch == "x86_64" and ("host" in sides or toolchain.follows_host):
+        check_mitigations(args)
     return Outline(toolchain, mode, sides, tuple(modelled), tuple(harmless), "-Xarch_" in args)
