@@ -8,7 +8,7 @@ from pathlib import Path
 DIRECTORY = Path(__file__).parents[1] / "src/gpudefs/_tables"
 
 # In order: a generator may read the tables before it.
-QUICK = (
+TABLES = (
     "gpus",
     "standards",
     "opencl",
@@ -17,7 +17,10 @@ QUICK = (
     "builtins",
     "devices",
     "intrinsics",
+    "x86",
     "vocabulary",
+    "flags",
+    "harmless",
 )
 SLOW = ("x86", "flags", "harmless")
 
@@ -30,10 +33,10 @@ def render(name: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=(*QUICK, *SLOW, "quick", "all"))
+    parser.add_argument("tables", nargs="+", choices=(*TABLES, "quick", "all"))
     parser.add_argument("--check", action="store_true", help="fail on a difference; write nothing")
     options = parser.parse_args()
-    groups = {"quick": QUICK, "all": QUICK + SLOW}
+    groups = {"quick": [name for name in TABLES if name not in SLOW], "all": TABLES}
     stale = []
     for name in (name for word in options.tables for name in groups.get(word, [word])):
         print(f"measuring {name}", file=sys.stderr)
