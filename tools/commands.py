@@ -178,7 +178,7 @@ def _modelled_flags(random: Random, release: int, base: list[str], count: int) -
         if roll < (0.2 if has_x86 else 0.01):
             flag = _x86_flag(random, release, has_x86)
         elif roll < 0.28 and is_offload:
-            arch = _target_id(random, release, "amdgcn") if not is_openmp else "gfx906"
+            arch = _target_id(random, release, "amdgcn") if not is_openmp else "gfx908"
             usable = release in changes.ARCH_LISTS or random.random() < 0.2
             flag = random.choice(flag_samples.ARCHES if usable else flag_samples.ARCHES[:1]).format(
                 arch

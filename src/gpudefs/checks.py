@@ -80,11 +80,13 @@ def check_database(entries: Iterable[Entry], versions: Sequence[str] | None) -> 
 
 def _command_problems(request: Request) -> list[str]:
     try:
-        passes_of(request)
+        passes = passes_of(request)
     except NotAMDGPUError:
         return []
     except GpudefsError as error:
         return [str(error)]
+    if not passes[0].lang_options.hip:
+        return []
     release = request.version.release
     dropped = [name for arg in request.args for name in dropped_by_comma(arg, release)]
     return (

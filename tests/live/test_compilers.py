@@ -83,6 +83,22 @@ def test_x86_mitigations_exclude_each_other(clang):
     assert {result.verdict.name for result in results} == {"SAME", "BOTH_REJECT"}
 
 
+@pytest.mark.parametrize("language", ["-xhip", "-xc -fopenmp"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--offload-arch=gfx906,gfx908",
+        "--offload-arch=gfx906 -fno-sanitize=address -fsanitize=address",
+        "--offload-arch=gfx906 -Xarch_device -fsanitize=address",
+        "--offload-arch=gfx906:xnack+ -Xarch_device -fsanitize=address",
+        "--offload-arch=gfx906:xnack+ -Xarch_device -fsanitize=undefined",
+    ],
+)
+def test_what_reaches_a_device_pass(clang, language, flags):
+    results = compare.run((release, f"{language} {flags}".split()) for release in (20, 21, 22, 23))
+    assert [str(result) for result in results if not result.verdict.agrees] == []
+
+
 def test_verify(clang, run):
     assert run("verify", clang(22), "--targets", "gfx90a:xnack+;cypress").out.startswith("0 of 6")
     status, out, _ = run(

@@ -94,7 +94,7 @@ def _spirv_stands_alone(release: int) -> str:
 
 
 def dropped_by_comma(arg: Arg, release: int) -> list[str]:
-    """The GPUs that a release silently leaves out of `--offload-arch=a,b`."""
+    """The GPUs that a release silently leaves out of `--offload-arch=a,b` in HIP."""
     if arg.name == "--offload-arch=" and release in changes.ARCH_LIST_KEEPS_ONLY_FIRST:
         return (
             [item for item in arg.value.split(",") if item][1:] if arg.spelling == arg.name else []
@@ -121,4 +121,4 @@ def _items(arg: Arg, release: int, for_openmp: bool) -> list[str]:
         )
     if release in changes.ARCH_LIST_SKIPS_EMPTY and arg.spelling == arg.name:
         items = [item for item in items if item] or _items(arg._replace(value=""), release, False)
-    return items[:1] if dropped_by_comma(arg, release) else items
+    return items[:1] if dropped_by_comma(arg, release) and not for_openmp else items

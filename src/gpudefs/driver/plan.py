@@ -15,6 +15,7 @@ from gpudefs.driver.fates import SPIRV_OFFLOAD, is_modelled
 from gpudefs.driver.job import Job, Request
 from gpudefs.driver.offload_arches import ARCH_OPTIONS, NamedGPU, offload_arches
 from gpudefs.driver.outline import outline_of
+from gpudefs.driver.sanitizers import can_sanitize, check_device_sanitizers
 from gpudefs.driver.side_setup import Setup, driver_setup
 from gpudefs.driver.toolchain import OPENMP, Toolchain
 
@@ -88,7 +89,10 @@ class _Planner:
         toolchain = self._outline.toolchain._replace(triple=triple)
         macro_flags, options = self._for_pass(toolchain, named.target)
         setup = driver_setup(options, toolchain)
-        if setup.lang.sanitize_address and not processors.can_sanitize(named.target, toolchain):
+        sanitized = setup.lang.sanitize_address
+        if self._outline.has_xarch:
+            check_device_sanitizers(self._request.args, named.target, sanitized, self._release)
+        if sanitized and not can_sanitize(named.target, Args(options), toolchain):
             setup = driver_setup(tuple(a for a in options if a.name != "-fsanitize="), toolchain)
         if toolchain.offload == OPENMP and self._release not in changes.OPENMP_HEEDS_ID_FEATURES:
             named = NamedGPU(None, named.cpu)

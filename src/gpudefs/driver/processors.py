@@ -15,7 +15,7 @@ from gpudefs.basic.triple import Triple
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.offload_arches import NamedGPU
 from gpudefs.driver.spellings import GPU_FEATURE_FLAGS
-from gpudefs.driver.toolchain import OPENMP, Toolchain
+from gpudefs.driver.toolchain import Toolchain
 
 NO_GPU = NamedGPU(None, "")
 _AARCH64_BASELINE = {"-march=": "armv8-a", "-mcpu=": "generic", "-mtune=": "generic"}
@@ -45,20 +45,6 @@ def _named(text: str, arch: str, release: int, is_checked: bool) -> NamedGPU:
     with suppress(*(() if is_checked else (GpudefsError,))):
         return NamedGPU(parse_target_id(text, release, arch), name)
     return NamedGPU(None, name) if name_index(release, arch).find(name) else NO_GPU
-
-
-def can_sanitize(target: TargetID | None, toolchain: Toolchain) -> bool:
-    """Whether -fsanitize=address reaches a device pass; most GPUs need xnack+ for it."""
-    if target is None or target.gpu is None:
-        return False
-    return (
-        bool(target.xnack)
-        or GPUFeature.SANITIZES_WITHOUT_XNACK in target.gpu.features(toolchain.release)
-        or (
-            toolchain.offload == OPENMP
-            and toolchain.release in changes.OPENMP_SANITIZES_WITHOUT_XNACK
-        )
-    )
 
 
 def usable_features(features: tuple[str, ...], cpu: str, release: int) -> tuple[str, ...]:

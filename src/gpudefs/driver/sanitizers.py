@@ -1,0 +1,43 @@
+"""Which device passes of an offload command can have a sanitizer."""
+
+from collections.abc import Iterable
+
+from gpudefs.basic import changes
+from gpudefs.basic.errors import RejectedFlagError, quote
+from gpudefs.basic.gpu_kind import GPUFeature
+from gpudefs.basic.target_id import TargetID
+from gpudefs.driver.arguments import Arg, Args
+from gpudefs.driver.toolchain import OPENMP, Toolchain
+
+
+def _is_supported(target: TargetID | None, release: int) -> bool:
+    if target is None or target.gpu is None:
+        return False
+    return bool(target.xnack) or GPUFeature.SANITIZES_WITHOUT_XNACK in target.gpu.features(release)
+
+
+def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> bool:
+    """Whether -fsanitize=address reaches a device pass; most GPUs need xnack+ for it."""
+    return _is_supported(target, toolchain.release) or (
+        toolchain.offload == OPENMP
+        and toolchain.release in changes.OPENMP_SANITIZES_WITHOUT_XNACK
+        # There it slips through only if nothing turns it off, even earlier in the command.
+        and "-fno-sanitize=" not in args
+    )
+
+
+def check_device_sanitizers(
+    command: Iterable[Arg], target: TargetID | None, stays_on: bool, release: int
+) -> None:
+    """A sanitizer that a device lacks is dropped, unless -Xarch_device asks for it."""
+    if release not in changes.DEVICE_SANITIZER_IS_CHECKED:
+        return
+    checks_each = release in changes.EACH_DEVICE_SANITIZER_IS_CHECKED
+    for arg in command:
+        if arg.spelling != "-Xarch_device" or not arg.value.startswith("-fsanitize="):
+            continue
+        names = set(arg.value.removeprefix("-fsanitize=").split(","))
+        if "address" in names and (stays_on or checks_each) and not _is_supported(target, release):
+            raise RejectedFlagError(f"clang {release} rejects {quote(arg)} for {target}: no xnack+")
+        if checks_each and names - {"address"}:
+            raise RejectedFlagError(f"clang {release} rejects {quote(arg)}: a GPU has only address")
