@@ -69,3 +69,10 @@ def test_check(database, run):
     assert files == {"20": [], "21": ["b.hip", "old.hip"], "22": ["old.hip"]}
     assert "drops gfx942" in run("check", ".", "--clang", "21").out
     assert run("check", "--clang", "20", stdin=json.dumps(ENTRIES[:4]).encode()).status == 0
+
+
+@pytest.mark.parametrize(("language", "status"), [("-xhip", 1), ("-fopenmp", 0)])
+def test_only_hip_loses_the_rest_of_a_comma_list(database, run, language, status):
+    command = f"clang++ {language} --offload-arch=gfx90a,gfx942 -c a.cpp"
+    path = database(json.dumps([{"directory": ".", "file": "a.cpp", "command": command}]))
+    assert run("check", path, "--clang", "21").status == status

@@ -99,6 +99,13 @@ def test_what_reaches_a_device_pass(clang, language, flags):
     assert [str(result) for result in results if not result.verdict.agrees] == []
 
 
+@pytest.mark.parametrize("later", ["-ffast-math", "-fno-fast-math", "-ffp-model=strict"])
+def test_a_bad_denormal_mode_that_is_reset(clang, later):
+    words = ["--target=amdgcn-amd-amdhsa", "-xc", "-fdenormal-fp-math=dynamic", later]
+    results = compare.run((release, words) for release in commands.RELEASES)
+    assert [str(result) for result in results if not result.verdict.agrees] == []
+
+
 def test_verify(clang, run):
     assert run("verify", clang(22), "--targets", "gfx90a:xnack+;cypress").out.startswith("0 of 6")
     status, out, _ = run(

@@ -19,6 +19,16 @@ def denormal_mode(arg: Arg, release: int) -> str:
     return for_output if for_input in ("", for_output) else f"{for_output},{for_input}"
 
 
+def check_denormal_modes(args: Args, front_end: Args, release: int) -> None:
+    modes = list(args.all("-fdenormal-fp-math="))
+    if release in changes.DENORMAL_FEATURES:
+        # Here the driver checks nothing, and forwards only the mode that is still in force.
+        last = args.last("-fdenormal-fp-math=", *_RESETS)
+        modes = [arg for arg in modes if arg == last]
+    for arg in (*modes, *front_end.all("-fdenormal-fp-math=", "-fdenormal-fp-math-f32=")):
+        denormal_mode(arg, release)
+
+
 def code_generation(
     args: Args, front_end: Args, toolchain: Toolchain, gpu_flushes: bool, *, cc1: bool
 ) -> CodeGenOptions:

@@ -89,10 +89,9 @@ class _Planner:
         toolchain = self._outline.toolchain._replace(triple=triple)
         macro_flags, options = self._for_pass(toolchain, named.target)
         setup = driver_setup(options, toolchain)
-        sanitized = setup.lang.sanitize_address
         if self._outline.has_xarch:
-            check_device_sanitizers(self._request.args, named.target, sanitized, self._release)
-        if sanitized and not can_sanitize(named.target, Args(options), toolchain):
+            check_device_sanitizers(self._request.args, named.target, self._release)
+        if setup.lang.sanitize_address and not can_sanitize(named.target, Args(options), toolchain):
             setup = driver_setup(tuple(a for a in options if a.name != "-fsanitize="), toolchain)
         if toolchain.offload == OPENMP and self._release not in changes.OPENMP_HEEDS_ID_FEATURES:
             named = NamedGPU(None, named.cpu)

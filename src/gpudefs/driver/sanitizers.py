@@ -26,18 +26,21 @@ def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> b
     )
 
 
-def check_device_sanitizers(
-    command: Iterable[Arg], target: TargetID | None, stays_on: bool, release: int
-) -> None:
+def check_device_sanitizers(command: Iterable[Arg], target: TargetID | None, release: int) -> None:
     """A sanitizer that a device lacks is dropped, unless -Xarch_device asks for it."""
     if release not in changes.DEVICE_SANITIZER_IS_CHECKED:
         return
     checks_each = release in changes.EACH_DEVICE_SANITIZER_IS_CHECKED
+    asking = None
     for arg in command:
-        if arg.spelling != "-Xarch_device" or not arg.value.startswith("-fsanitize="):
-            continue
-        names = set(arg.value.removeprefix("-fsanitize=").split(","))
-        if "address" in names and (stays_on or checks_each) and not _is_supported(target, release):
-            raise RejectedFlagError(f"clang {release} rejects {quote(arg)} for {target}: no xnack+")
-        if checks_each and names - {"address"}:
-            raise RejectedFlagError(f"clang {release} rejects {quote(arg)}: a GPU has only address")
+        is_explicit = arg.spelling == "-Xarch_device"
+        option, _, listed = (arg.value if is_explicit else str(arg)).partition("=")
+        names = set(listed.split(","))
+        if option == "-fsanitize" and is_explicit:
+            if checks_each and names != {"address"}:
+                raise RejectedFlagError(f"clang {release} rejects {quote(arg)} for a GPU")
+            asking = arg if "address" in names else asking
+        elif option.endswith("sanitize") and names & {"address", "all"} and not checks_each:
+            asking = None
+    if asking and not _is_supported(target, release):
+        raise RejectedFlagError(f"clang {release} rejects {quote(asking)} for {target}: no xnack+")

@@ -8,7 +8,7 @@ from gpudefs.basic.errors import UnsupportedFlagError, quote
 from gpudefs.basic.options import LangOptions
 from gpudefs.driver import microsoft, processors
 from gpudefs.driver.arguments import INPUT, Arg, Args, parse_arguments
-from gpudefs.driver.denormals import denormal_mode
+from gpudefs.driver.denormals import check_denormal_modes
 from gpudefs.driver.fates import is_modelled_in_cc1
 from gpudefs.driver.front_end import language_options
 from gpudefs.driver.lowering import lower, passed_through
@@ -25,7 +25,6 @@ _REDIRECTING = (
     "-aux-target-feature",
     "-fcuda-is-device",
 )
-_DENORMAL_OPTIONS = ("-fdenormal-fp-math=", "-fdenormal-fp-math-f32=")
 
 
 class Setup(NamedTuple):
@@ -76,11 +75,7 @@ def cc1_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
 def _setup(args: Args, lowered: list[Arg], given: list[Arg], toolchain: Toolchain) -> Setup:
     release = toolchain.release
     front_end = Args(arg for arg in given if is_modelled_in_cc1(arg, release))
-    modes = args.all("-fdenormal-fp-math=")
-    # Where the driver only forwards the flag, the last one alone is checked.
-    is_forwarded = release in changes.DENORMAL_FEATURES
-    for arg in (*(modes[-1:] if is_forwarded else modes), *front_end.all(*_DENORMAL_OPTIONS)):
-        denormal_mode(arg, release)
+    check_denormal_modes(args, front_end, release)
     cpu = front_end.last("-target-cpu")
     return Setup(
         toolchain,
