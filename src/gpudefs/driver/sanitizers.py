@@ -9,6 +9,8 @@ from gpudefs.basic.target_id import TargetID
 from gpudefs.driver.arguments import Arg, Args
 from gpudefs.driver.toolchain import OPENMP, Toolchain
 
+_SWITCHES = ("-fsanitize", "-fno-sanitize")
+
 
 def _is_supported(target: TargetID | None, release: int) -> bool:
     if target is None or target.gpu is None:
@@ -18,12 +20,12 @@ def _is_supported(target: TargetID | None, release: int) -> bool:
 
 def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> bool:
     """Whether -fsanitize=address reaches a device pass; most GPUs need xnack+ for it."""
-    return _is_supported(target, toolchain.release) or (
-        toolchain.offload == OPENMP
-        and toolchain.release in changes.OPENMP_SANITIZES_WITHOUT_XNACK
-        # There it slips through only if nothing turns it off, even earlier in the command.
-        and "-fno-sanitize=" not in args
+    release = toolchain.release
+    is_vetoed = "-fno-sanitize=" in args and release in changes.OPENMP_HEEDS_AN_EARLIER_NO_SANITIZE
+    slips_through = (
+        toolchain.offload == OPENMP and release in changes.OPENMP_SANITIZES_WITHOUT_XNACK
     )
+    return _is_supported(target, release) or (slips_through and not is_vetoed)
 
 
 def check_device_sanitizers(command: Iterable[Arg], target: TargetID | None, release: int) -> None:
@@ -40,7 +42,7 @@ def check_device_sanitizers(command: Iterable[Arg], target: TargetID | None, rel
             if checks_each and names != {"address"}:
                 raise RejectedFlagError(f"clang {release} rejects {quote(arg)} for a GPU")
             asking = arg if "address" in names else asking
-        elif option.endswith("sanitize") and names & {"address", "all"} and not checks_each:
+        elif option in _SWITCHES and names & {"address", "all"} and not checks_each:
             asking = None
     if asking and not _is_supported(target, release):
         raise RejectedFlagError(f"clang {release} rejects {quote(asking)} for {target}: no xnack+")
