@@ -10,6 +10,11 @@ from tools import commands, compare
 SEED = 2
 
 
+def disagreements(words, releases=commands.RELEASES):
+    results = compare.run((release, words) for release in releases)
+    return [str(result) for result in results if not result.verdict.agrees]
+
+
 @pytest.mark.parametrize(
     ("suite", "count"),
     [
@@ -41,8 +46,7 @@ def test_suite(clang, suite, count):
     ],
 )
 def test_the_front_ends_own_form(clang, command):
-    results = compare.run((release, command.split()) for release in commands.RELEASES)
-    assert [str(result) for result in results if not result.verdict.agrees] == []
+    assert disagreements(command.split()) == []
 
 
 @pytest.mark.parametrize(
@@ -56,8 +60,7 @@ def test_the_front_ends_own_form(clang, command):
 )
 def test_an_opencl_feature_follows_its_prerequisites(clang, flags):
     words = ["--target=r600", "-xcl", *flags.split()]
-    results = compare.run((release, words) for release in commands.RELEASES)
-    assert [str(result) for result in results if not result.verdict.agrees] == []
+    assert disagreements(words) == []
 
 
 @pytest.mark.parametrize(
@@ -95,15 +98,13 @@ def test_x86_mitigations_exclude_each_other(clang):
     ],
 )
 def test_what_reaches_a_device_pass(clang, language, flags):
-    results = compare.run((release, f"{language} {flags}".split()) for release in (20, 21, 22, 23))
-    assert [str(result) for result in results if not result.verdict.agrees] == []
+    assert disagreements(f"{language} {flags}".split(), (20, 21, 22, 23)) == []
 
 
 @pytest.mark.parametrize("later", ["-ffast-math", "-fno-fast-math", "-ffp-model=strict"])
 def test_a_bad_denormal_mode_that_is_reset(clang, later):
     words = ["--target=amdgcn-amd-amdhsa", "-xc", "-fdenormal-fp-math=dynamic", later]
-    results = compare.run((release, words) for release in commands.RELEASES)
-    assert [str(result) for result in results if not result.verdict.agrees] == []
+    assert disagreements(words) == []
 
 
 def test_verify(clang, run):
