@@ -209,3 +209,20 @@ def test_public_names_have_docstrings():
         assert [
             name for name, found in public.items() if callable(found) and not found.__doc__
         ] == []
+
+
+def test_the_plain_command_loads_no_library():
+    probe = "import sys, gpudefs.cli.main as m; m.main(['defines', 'gfx90a']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert "gpudefs.targets.amdgcn" in loaded.split()
+    assert {"attrs", "packaging", "gpudefs.targets.x86"}.isdisjoint(loaded.split())
+
+
+def test_a_target_id_is_a_value():
+    target = gpudefs.TargetID("gfx90a", xnack=True)
+    assert {target, pickle.loads(pickle.dumps(target))} == {gpudefs.TargetID.parse("gfx90a:xnack+")}
+    assert target != gpudefs.TargetID("gfx90a") and target != "gfx90a:xnack+"
+    assert "-mcpu=%s" % target == "-mcpu=gfx90a:xnack+"  # noqa: UP031 - as users write it
+    assert repr(target) == "TargetID(processor='gfx90a', sramecc=None, xnack=True)"
+    with pytest.raises(AttributeError):
+        target.xnack = False

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from gpudefs import UnsupportedFlagError, from_command
 from gpudefs._tables.combinations import COMBINATIONS
 from gpudefs.checks.comparison import judge
 from gpudefs.releases.release import UPSTREAM
@@ -113,6 +114,14 @@ OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn
         f"{HIP} -fsanitize=leak",
         f"{HIP} -Xarch_host -fsanitize=thread",
         f"{HIP} -march=native",
+        f"{HIP} --cuda-host-only -mlong-double-64",
+        f"{HIP} -Xarch_host -fxray-instrument",
+        f"{HIP} -mno-soft-float -mbranches-within-32B-boundaries",
+        f"{HIP} -fsanitize=undefined,vptr -fsanitize-minimal-runtime -fno-sanitize=vptr",
+        f"{HIP} -fsanitize=vptr -ffp-eval-method=source",
+        f"{HIP} -march=znver3 --gpu-use-aux-triple-only",
+        f"{HIP} -ffixed-point -ObjC++",
+        f"{HIP} -m32",
         f"{HIP} -Werror -frounding-math -Wno-unsupported-floating-point-opt",
         f"{HIP} -Werror -ffp-model=precise",
         f"{HIP} -Werror -Wno-error -ffp-model=strict",
@@ -255,6 +264,12 @@ def test_an_aarch64_host_with_no_floating_point():
         f"{HIP} -fsanitize=address -fsanitize=thread",
         f"{WINDOWS} -Xarch_host -fsanitize=memory",
         f"{HIP} -Xarch_host -fptrauth-calls",
+        f"{HIP} -mlong-double-64",
+        f"{HIP} --cuda-device-only -mno-soft-float",
+        f"{HIP} --cuda-device-only -mavx2 --gpu-use-aux-triple-only",
+        f"{HIP} -fsanitize=vptr -fno-rtti",
+        f"{HIP} -ffp-eval-method=double -Xarch_device -ffast-math",
+        f"{HIP} --target=aarch64-linux-gnu -fsanitize=address -fsanitize-minimal-runtime",
     ],
 )
 def test_flags_that_are_taken_only_apart_or_elsewhere(command):
@@ -274,3 +289,8 @@ def test_no_known_combination_is_answered():
     ]
     verdicts = Counter(compared(22, [*HIP.split(), *pair]).verdict.name for pair in pairs)
     assert verdicts.keys() == {"BOTH_REJECT", "REFUSED"}
+
+
+def test_a_flag_that_chooses_a_language_needs_an_x():
+    with pytest.raises(UnsupportedFlagError, match="give -x"):
+        from_command("clang --target=amdgcn -ObjC++ -c a.c")

@@ -137,3 +137,22 @@ def test_a_flag_that_only_old_versions_of_hipcc_heed():
     command = "hipcc --offload-arch=gfx90a -use_fast_math a.cpp"
     assert not gpudefs.from_command(command)[0].defines.is_known("HIP_FAST_MATH")
     assert "HIP_FAST_MATH" not in gpudefs.from_command(command, clang="rocm-6.4")[0].defines
+
+
+def test_after_a_sweeping_flag_only_the_gpu_and_the_version_are_sure(run, write):
+    device, _ = gpudefs.from_command("clang-22 -xhip --offload-arch=gfx90a -m32 -DA=2")
+    names = (
+        "__gfx90a__",
+        "__gfx908__",
+        "__clang_major__",
+        "A",
+        "__SIZEOF_LONG__",
+        "__i386__",
+        "i386",
+    )
+    assert [device.defines.is_known(name) for name in names] == [1, 1, 1, 1, 0, 0, 0]
+    assert pickle.loads(pickle.dumps(device.defines)) == device.defines
+    with pytest.raises(gpudefs.UnsupportedFlagError, match="-m32"):
+        _ = device.target_info
+    ran = run("guards", write("a.hip", "#ifdef __i386__\n#endif\n"), "--", "-m32")
+    assert (ran.status, "-m32" in ran.out + ran.err) == (2, True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gpudefs.checks.compiler import Compiler, Observation, reference_command
-from tools import commands, hipcc, llvm
+from tools import commands, hipcc, installed, llvm
 from tools.compilers import in_parallel, reference
 from tools.markers import MARKER, with_markers
 from tools.recordings import recorded
@@ -16,7 +16,9 @@ from tools.recordings import recorded
 
 @recorded
 def macros_of(release: int, args: Sequence[str]) -> Observation:
-    return hipcc.observe(release, args) if "hipcc" in args else reference(release).observe(args)
+    if "hipcc" in args:
+        return hipcc.observe(release, args)
+    return installed.observe(release, args) if "-c" in args else reference(release).observe(args)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from gpudefs._tables import opencl, x86
 from gpudefs._tables.flags import KNOWN
 from gpudefs._tables.gpus import SUBARCHES
 from gpudefs._tables.standards import CL_STD_VALUES, STANDARDS
+from gpudefs._tables.warnings import GROUPS
 from gpudefs.checks.configurations import direct_command, gpu_commands, hip_command
 from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.gpus.lookup import GPU, name_index
@@ -251,6 +252,23 @@ def _with_listed_flag(random: Random, release: Release) -> list[str]:
     return [*base, *flags, *HIPSTDPAR_PATHS * (last == "--hipstdpar"), last]
 
 
+def _with_fatal_warnings(random: Random, release: Release) -> list[str]:
+    """A compile for both sides, with up to three flags that may earn a warning or silence it."""
+    words = [word for word in _wider_configuration(random, release) if word not in _SIDES]
+    for _ in range(random.randint(0, 3)):
+        roll = random.random()
+        if roll < 0.3:
+            words += _modelled_flags(random, release, words, 1)
+        elif roll < 0.5:
+            words += random.choice(_listed(release))[:1]
+        elif roll < 0.7:
+            words.append(random.choice(flag_samples.WARNINGS))
+        else:
+            form = random.choice(("-W", "-Wno-", "-Werror=", "-Wno-error="))
+            words.append(form + random.choice([name for name in GROUPS if name[-1:] not in "="]))
+    return ["-Werror", *words, "-c"]
+
+
 EXHAUSTIVE: dict[str, Callable[[Release], Iterator[list[str]]]] = {
     "gpus": every_gpu,
     "standards": every_standard,
@@ -261,6 +279,7 @@ RANDOM: dict[str, Callable[[Random, Release], list[str]]] = {
     "flags": _with_modelled_flags,
     "listed": _with_listed_flag,
     "corners": any_corner,
+    "werror": _with_fatal_warnings,
 }
 
 

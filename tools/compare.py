@@ -19,7 +19,7 @@ from tools.compilers import in_parallel
 
 _PLAIN = (Verdict.SAME, Verdict.BOTH_REJECT)
 # The share of the commands that clang accepts which a suite may refuse.
-_MAY_REFUSE = {"listed": 0.04, "corners": 0.1}
+_MAY_REFUSE = {"listed": 0.01, "corners": 0.1, "werror": 0.1}
 
 
 def run(cases: Iterable[commands.Case]) -> list[Comparison]:

@@ -74,7 +74,7 @@ class _RememberingCompiler(Compiler):
 
 
 @cache
-def _scratch() -> str:
+def scratch() -> str:
     """Some flags make clang write reports into its working directory."""
     directory = tempfile.mkdtemp(prefix="gpudefs-")
     atexit.register(shutil.rmtree, directory, ignore_errors=True)
@@ -89,7 +89,7 @@ def reference(clang: ClangArgument, directory: str | None = None) -> Compiler:
     """With a `directory`, whose files may change, no answer comes from the probe cache."""
     remembers = directory is None and "GPUDEFS_PROBE_CACHE" in os.environ
     kind = _RememberingCompiler if remembers else Compiler
-    return kind(str(executable(clang)), directory or _scratch())
+    return kind(str(executable(clang)), directory or scratch())
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

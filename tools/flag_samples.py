@@ -89,6 +89,13 @@ OPENMP = _family(
     """-f±openmp -fopenmp=libomp -fopenmp=libgomp -fopenmp-version=45 -fopenmp-version=51
     -fopenmp-version=52 -fopenmp-version=60"""
 )
+WARNINGS = _family(
+    """-Wall -Wextra -Wno-error -w -Qunused-arguments -Wno-maybe-uninitialized -Wlogical-op
+    -Wimplicit-fallthrough=3 -Wformat=2 -Wframe-larger-than=4096 -W±unknown-warning-option
+    -W±unused-command-line-argument -Wno-error=unused-command-line-argument -Wno-macro-redefined
+    -Wno-everything -lm -L/lib -Wl,-z,now -shared --hip-link -fuse-ld=bfd -Ofast -fno-tree-dce
+    -finline-limit=9 -DA=1 -DA=2 -D_GNU_SOURCE -D__HIP__=2"""
+)
 ARCHES = (
     "--cuda-gpu-arch={}",
     "--offload-arch={}",

@@ -28,10 +28,20 @@ TABLES = (
     "harmless",
     "effects",
     "combinations",
+    "warnings",
     "operators",
     "libraries",
 )
-SLOW = ("x86", "flags", "harmless", "effects", "combinations", "operators", "builtin_features")
+SLOW = (
+    "x86",
+    "flags",
+    "harmless",
+    "effects",
+    "combinations",
+    "warnings",
+    "operators",
+    "builtin_features",
+)
 
 
 def render(name: str) -> str:

@@ -9,13 +9,13 @@ if TYPE_CHECKING:
         CompileCommand as CompileCommand,
         read_compile_commands as read_compile_commands,
     )
-    from gpudefs.api.configuration import defines as defines, get_pass as get_pass
+    from gpudefs.api.configuration import defines as defines
     from gpudefs.api.gpu_facts import (
         GPUInfo as GPUInfo,
         gpu_info as gpu_info,
         wavefront_size as wavefront_size,
     )
-    from gpudefs.api.passes import Pass as Pass
+    from gpudefs.api.passes import Pass as Pass, get_pass as get_pass
     from gpudefs.errors import (
         ArchListError as ArchListError,
         CannotTellError as CannotTellError,
@@ -74,15 +74,15 @@ if TYPE_CHECKING:
     from gpudefs.targets.triple import Triple as Triple
     from gpudefs.targets.x86 import X86_64TargetInfo as X86_64TargetInfo
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # A name is imported when it is first used, which keeps the command and the pytest plugin quick.
 _NAMES_BY_MODULE = {
     "api.commands": "from_command",
     "api.compile_commands": "CompileCommand read_compile_commands",
-    "api.configuration": "defines get_pass",
+    "api.configuration": "defines",
     "api.gpu_facts": "GPUInfo gpu_info wavefront_size",
-    "api.passes": "Pass",
+    "api.passes": "Pass get_pass",
     "errors": """ArchListError CannotTellError CommandError CompilerError FeatureError FileError
         FormatError GpudefsError LanguageError LanguageStandardError LimitError
         NotAMDGPUError QueryError RejectedFlagError ReleaseError SourceError

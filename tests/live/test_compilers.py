@@ -1,10 +1,15 @@
 """A slice of each comparison, on commands that are not among the recordings."""
 
 import json
+import shlex
 from pathlib import Path
 
 import pytest
 
+from gpudefs import Defines, from_command
+from gpudefs.checks.comparison import comparable
+from gpudefs.checks.compiler import Compiler, parse_dump
+from gpudefs.driver.options.spellings import OTHER_OUTPUTS
 from tools import commands, compare
 
 SEED = 2
@@ -54,3 +59,23 @@ def test_verify_holds_amds_compiler_against_the_known_macros(clang, run, write, 
     path.chmod(0o755)
     ran = run("verify", path, "--targets", "gfx942")
     assert (ran.status, "ROCm 6.4" in ran.out) == (status, True), ran.out
+
+
+@pytest.mark.parametrize("flag", OTHER_OUTPUTS)
+@pytest.mark.parametrize("release", [12, 23])
+def test_a_flag_that_chooses_the_output_leaves_a_compiles_macros_alone(clang, write, release, flag):
+    """The reference command leaves these out, so the compile's own job is asked."""
+    words = [
+        "--target=amdgcn-amd-amdhsa",
+        "-mcpu=gfx906",
+        "-nogpulib",
+        flag,
+        "-c",
+        write("a.c", ""),
+    ]
+    compiler = Compiler(str(clang(release)))
+    plan = compiler.run([*words, "-###"]).stderr
+    job = shlex.split(next(line for line in plan.splitlines() if '"-cc1"' in line))[1:]
+    printed = compiler.run([*job, "-E", "-dM", "-o", "-"]).stdout
+    (ours,) = from_command(words, clang=release)
+    assert comparable(ours.defines) == Defines(parse_dump(printed))

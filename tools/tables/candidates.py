@@ -1,5 +1,6 @@
 """The flags that are tried for the tables of harmless and of measured ones."""
 
+import re
 from collections.abc import Iterator
 
 from gpudefs._tables.flags import KNOWN
@@ -29,7 +30,7 @@ _UNLISTED = """-fdiagnostics-color=always -fdiagnostics-color=auto -fdiagnostics
 _SANITIZERS = """undefined leak thread memory hwaddress fuzzer fuzzer-no-link integer vptr function
     alignment bounds null bool enum shift float-divide-by-zero float-cast-overflow
     signed-integer-overflow unsigned-integer-overflow implicit-conversion nullability"""
-_SAMPLES = {ANY_PAIR: "a=b", ANY_VALUE: "a/b.c", ANY_NUMBER: "37"}
+_SAMPLES = {ANY_PAIR: "k=v", ANY_VALUE: "a/b.c", ANY_NUMBER: "37"}
 _MORE_NUMBERS = ("1", "64", "999999999")
 # These are no flags of their own, print something in place of compiling, crash on purpose, or load
 # what may define anything.
@@ -39,7 +40,7 @@ _NOT_TRIED = tuple(
     -link -fdriver-only -working-directory -code-completion -fmodule-file -fmodule-map-file
     -ast- -fcrash -chain-include -remap-file -pch- -dependency-""".split()
 )
-_ALWAYS_TRIED = ("-Xcuda-", "-Xanalyzer", "-fcrash-diagnostics-dir")
+_TRIED_AFTER_ALL = "-X$|-Xcuda-|-Xanalyzer|-fcrash-diagnostics|-fmodule-file-deps"
 
 
 def sample_words(flag: str, kind: str = "") -> Words:
@@ -62,7 +63,7 @@ def partner_words(flag: str) -> Words:
 def candidates(release: Release, syntax: str) -> list[str]:
     flags = set()
     for spelling, (shape, where, *_) in option_table(syntax).items():
-        is_tried = not spelling.startswith(_NOT_TRIED) or spelling.startswith(_ALWAYS_TRIED)
+        is_tried = not spelling.startswith(_NOT_TRIED) or re.match(_TRIED_AFTER_ALL, spelling)
         if release in span(where) and is_tried and _is_open(spelling, syntax, release):
             flags.update([spelling] if shape == "flag" else _valued(spelling, release, syntax))
     if syntax == "gcc":

@@ -6,19 +6,21 @@ the flags' own effects, the command is cut down to the flags at fault.
 
 import random
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
-from gpudefs.driver.lowering.effects import effect_of
+from gpudefs.driver.lowering.effects import RESERVED_NAMES, changes_of
 from gpudefs.driver.options.arguments import Arg
 from gpudefs.driver.options.combinations import MITIGATIONS, NEEDS
-from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH
+from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH, holds
 from gpudefs.errors import GpudefsError
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
 from tools.tables.common import across_releases, grouped, nested, table
 from tools.tables.effects import places_of
-from tools.tables.modes import DIRECT, kinds
+from tools.tables.modes import DIRECT, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
+
+_Flags = tuple[str, ...]
 
 _CLEAN_ROUNDS = 30
 _ADDRESS = "-fsanitize=address"
@@ -37,18 +39,17 @@ def _smallest(group: list[str], fails: Callable[[list[str]], bool]) -> list[str]
 
 
 class _Search:
-    def __init__(self, release: Release, kind: str, trial: Trial) -> None:
+    def __init__(self, release: Release, mode: str, trial: Trial) -> None:
         self._trial = trial
-        places = places_of(trial, kind, release)
+        places = places_of(trial, mode, release)
         # {flag: the macros that it changes in any pass}
-        self.names = {f: set() for f, row in HARMLESS.items() if kind in rows_for(row, release)}
-        for flag in (f for f, row in SUSPECTS.items() if kind in rows_for(row, release)):
-            try:
-                effects = [effect_of(Arg("", text=flag), place, release) for place in places]
-            except GpudefsError:
-                continue
-            self.names[flag] = {name for effect in effects for name in effect.changes}
-        for flag in (*NEEDS, *(f for f in self.names if f.replace("no-", "") in MITIGATIONS)):
+        self.names = {f: set() for f, row in HARMLESS.items() if holds(row, mode, release)}
+        for flag in (f for f, row in SUSPECTS.items() if holds(row, mode, release)):
+            with suppress(GpudefsError):
+                names = {n for p in places for n in changes_of(Arg("", text=flag), p, release)}
+                if RESERVED_NAMES not in names and flag not in NEEDS:
+                    self.names[flag] = names
+        for flag in [f for f in self.names if f.replace("no-", "") in MITIGATIONS]:
             self.names.pop(flag, None)
         self._alone = {f: trial.observe([f]).passes for f, names in self.names.items() if names}
 
@@ -63,11 +64,11 @@ class _Search:
             {n: t for n, t in m.items() if t is not None} for m in expected
         ]
 
-    def draw(self, shuffler: random.Random, known: set[tuple[str, ...]]) -> list[str]:
+    def draw(self, shuffler: random.Random, known: set[_Flags]) -> list[str]:
         """One form of each option, with no known combination and no two that change one macro."""
         chosen: dict[str, None] = {}
         changed: set[str] = set()
-        partners: dict[str, list[tuple[str, ...]]] = {}
+        partners: dict[str, list[_Flags]] = {}
         for combination in known:
             for flag in combination:
                 partners.setdefault(flag, []).append(combination)
@@ -82,38 +83,41 @@ class _Search:
 
 
 def _combinations(
-    release: Release, kind: str, elsewhere: set[tuple[str, ...]]
-) -> set[tuple[str, ...]]:
-    shuffler = random.Random(f"{release.name} {kind}")
-    found: set[tuple[str, ...]] = set()
-    tried = [Trial(release, kind, context) for context in contexts(kind, release)]
+    release: Release, mode: str, elsewhere: set[_Flags], of_kind: set[_Flags]
+) -> set[_Flags]:
+    """Those found `elsewhere` are tried first. Those `of_kind` are from its other modes."""
+    shuffler = random.Random(f"{release.name} {mode}")
+    found = set(of_kind)
+    tried = [Trial(release, mode, context) for context in contexts(mode, release)]
     # C++ and C for a GPU's triple; for offload, the plainest and the one with most turned on.
-    for trial in tried[: 3 if kind == "amdgcn" else 2]:
-        if not places_of(trial, kind, release):
+    for trial in tried[: 3 if mode == "amdgcn" else 1 if of_kind else 2]:
+        if not places_of(trial, mode, release):
             continue
-        search = _Search(release, kind, trial)
+        search = _Search(release, mode, trial)
         likely = (c for c in sorted(elsewhere - found) if search.names.keys() >= set(c))
         found.update(c for c in likely if search.fails(list(c)))
         clean = 0
-        while clean < (_CLEAN_ROUNDS if trial is tried[0] else _CLEAN_ROUNDS // 3):
+        while clean < (_CLEAN_ROUNDS if trial is tried[0] and not of_kind else _CLEAN_ROUNDS // 3):
             group = search.draw(shuffler, found)
             if search.fails(group):
                 found.add(tuple(_smallest(group, search.fails)))
             else:
                 clean += 1
-    if kind != CLANG_CL and not tried[0].observe([_ADDRESS]).errors:
-        others = [flag for flag in (*HARMLESS, *SUSPECTS) if flag.startswith("-fsanitize=")]
-        found.update(
-            (_ADDRESS, flag) for flag in others if tried[0].observe([_ADDRESS, flag]).errors
-        )
+    if mode != CLANG_CL and not tried[0].observe([_ADDRESS]).errors:
+        rows = (*HARMLESS.items(), *SUSPECTS.items())
+        others = [f for f, row in rows if f.startswith("-fsanitize") and holds(row, mode, release)]
+        found.update((_ADDRESS, f) for f in others if tried[0].observe([_ADDRESS, f]).errors)
     return found
 
 
 def _measure(release: Release) -> Iterator[tuple]:
-    elsewhere: set[tuple[str, ...]] = set()
+    """What fails in one mode is held against all modes of its kind."""
+    elsewhere: set[_Flags] = set()
     for kind in sorted(kinds(release), key=lambda kind: kind in DIRECT):
         if kind not in (XARCH, FRONT_END):
-            found = _combinations(release, kind, elsewhere)
+            found: set[_Flags] = set()
+            for mode in modes(kind) or [kind]:
+                found = _combinations(release, mode, elsewhere, found)
             elsewhere |= found
             yield from (("together", " ".join(sorted(flags)), kind) for flags in found)
 

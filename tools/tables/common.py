@@ -46,15 +46,16 @@ def nested(facts: Mapping[tuple, str], kind: str) -> dict:
     return root
 
 
-def grouped(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+def grouped_row(row: dict[str, str]) -> dict[str, str]:
     """Joins the keys that hold in the same releases, which keeps a row short."""
     return {
-        name: {
-            " ".join(key for key in row if row[key] == releases): releases
-            for releases in dict.fromkeys(row.values())
-        }
-        for name, row in rows.items()
+        " ".join(key for key in row if row[key] == releases): releases
+        for releases in dict.fromkeys(row.values())
     }
+
+
+def grouped(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    return {name: grouped_row(row) for name, row in rows.items()}
 
 
 def listed_flags(release: Release) -> list[str]:

@@ -6,31 +6,41 @@ from collections.abc import Iterator
 
 from gpudefs._tables.harmless import SUSPECTS
 from gpudefs.api.commands import from_command
-from gpudefs.driver.lowering.effects import dialect_name
-from gpudefs.driver.options.support import ANY_NUMBER, ANY_VALUE
+from gpudefs.driver.lowering.effects import RESERVED_NAMES, place_of, sure_names
+from gpudefs.driver.options.combinations import excluding
+from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.spellings import SWEEPING
+from gpudefs.driver.options.support import ANY_NUMBER, ANY_VALUE, holds
 from gpudefs.errors import GpudefsError
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
+from tools.tables.candidates import sample_words
 from tools.tables.common import across_releases, table
-from tools.tables.modes import kinds
+from tools.tables.modes import kinds, modes
 from tools.tables.trials import Trial, contexts
 
-# A flag that changes more makes the pass another one.
-_MOST_CHANGES = 45
+# A flag that changes more has made the pass another one, in ways that the contexts cannot bound.
+_MOST_CHANGES = 50
+# This changes few macros, but makes the language Objective-C.
+_SWEEPING = (*SWEEPING, "-rewrite-objc")
 
 
-def places_of(trial: Trial, kind: str, release: Release) -> list[str]:
+def places_of(trial: Trial, mode: str, release: Release) -> list[str]:
     """Where each pass of a context is; none if the context itself is not answered."""
     try:
         passes = () if trial.before.errors else from_command(trial.context, clang=release)
     except GpudefsError:
         return []
-    return [f"{kind}/{each.side}/{dialect_name(each.lang_options)}" for each in passes]
+    return [place_of(mode, each.side, each.lang_options) for each in passes]
 
 
-def _changes(pairs: list[tuple[dict, dict]], depends_on_value: bool) -> dict | None:
+def _changes(pairs: list[tuple[dict, dict]], flag: str) -> dict | None:
     """For each macro that changes, its text after the flag, wherever the text before decides it."""
     names = {name for before, after in pairs for name, _ in before.items() ^ after.items()}
+    if len(names) > _MOST_CHANGES or flag in _SWEEPING:
+        plain = sorted(name for name in names if not name.startswith("_"))
+        is_bounded = len(plain) <= _MOST_CHANGES and names.isdisjoint(sure_names())
+        return {name: [] for name in (RESERVED_NAMES, *plain)} if is_bounded else None
+    depends_on_value = flag.endswith((ANY_VALUE, ANY_NUMBER))
     changes = {}
     for name in sorted(names):
         results = defaultdict(set)
@@ -42,16 +52,17 @@ def _changes(pairs: list[tuple[dict, dict]], depends_on_value: bool) -> dict | N
             if len(found) == 1 and not depends_on_value
             if all(isinstance(each, str | None) for each in (text, *found))
         ]
-    return changes if len(names) <= _MOST_CHANGES else None
+    return changes
 
 
 def _rows(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[str, str]]:
     pairs, rejected, taken = defaultdict(list), set(), set()
+    arg = parse_arguments(sample_words(flag))[0]
     for trial, places in trials:
-        # `combinations` finds the sanitizers that exclude each other.
-        if flag.startswith("-fsanitize=") and "-fsanitize=address" in trial.context:
+        # `combinations` finds what the address sanitizer excludes.
+        if flag.startswith("-fsanitize") and "-fsanitize=address" in trial.context:
             continue
-        if rejected.issuperset(places):
+        if rejected.issuperset(places) or excluding(arg, parse_arguments(trial.context)):
             continue
         before, after = trial.beside_partner(flag)
         if after.errors or len(after.passes) != len(places):
@@ -60,18 +71,18 @@ def _rows(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[st
             pairs[place].append(pair)
             taken.add(place)
     for place in sorted(taken - rejected):
-        changes = _changes(pairs[place], flag.endswith((ANY_VALUE, ANY_NUMBER)))
+        changes = _changes(pairs[place], flag)
         if changes is not None:
             yield place, json.dumps(changes)
 
 
 def _measure(release: Release) -> Iterator[tuple]:
-    for kind in kinds(release):
-        flags = [flag for flag, row in SUSPECTS.items() if kind in rows_for(row, release)]
+    for mode in (mode for kind in kinds(release) for mode in modes(kind) or [kind]):
+        flags = [flag for flag, row in SUSPECTS.items() if holds(row, mode, release)]
         tried = [
-            Trial(release, kind, words) for words in contexts(kind, release, closely=True) if flags
+            Trial(release, mode, words) for words in contexts(mode, release, closely=True) if flags
         ]
-        trials = [(trial, places_of(trial, kind, release)) for trial in tried]
+        trials = [(trial, places_of(trial, mode, release)) for trial in tried]
         for flag in flags:
             yield from ((flag, changes, place) for place, changes in _rows(flag, trials))
 

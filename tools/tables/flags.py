@@ -1,5 +1,6 @@
 """The releases that know each modelled flag, and the tool chains that reject it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gpudefs._tables.options import DRIVER
@@ -9,7 +10,7 @@ from gpudefs.driver.options.support import CLANG_CL, FRONT_END, SPIRV_OFFLOAD, X
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from tools.tables.common import across_releases, grouped, nested, table
-from tools.tables.modes import OFFLOAD, SIDES, DriverSieve, Words, kinds
+from tools.tables.modes import DriverSieve, Words, joined, kinds, modes
 
 _SAMPLES = {
     "gfx1010": "--offload-arch= --cuda-gpu-arch= -mcpu=",
@@ -69,11 +70,13 @@ def _measure(release: Release) -> Iterator[tuple]:
     for kind, base in kinds(release).items():
         if kind in (CLANG_CL, FRONT_END):
             continue
-        sides = {f"{kind}/{side}": (flag,) for side, flag in SIDES.items() if kind in OFFLOAD}
-        for mode, side in {kind: (), **sides}.items():
-            flags = [flag for flag in plain if _is_tried(_main_spelling(plain[flag]), flag, kind)]
+        flags = [flag for flag in plain if _is_tried(_main_spelling(plain[flag]), flag, kind)]
+        rejecting = defaultdict(list)
+        for mode, side in (modes(kind) or {kind: ()}).items():
             for flag in sieve.rejected(kind, base + side, flags):
-                yield "rejected", plain[flag], mode
+                rejecting[plain[flag]].append(mode)
+        for name, listed in rejecting.items():
+            yield from (("rejected", name, mode) for mode in joined(listed))
 
 
 def _is_tried(name: str, flag: Words, kind: str) -> bool:

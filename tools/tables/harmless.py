@@ -10,13 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from gpudefs.checks.compiler import reference_command
-from gpudefs.driver.options.combinations import NEEDS
+from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.spellings import CHOOSE_LANGUAGE, SWEEPING
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH
 from gpudefs.releases.release import Release
 from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.candidates import candidates, partner_words, sample_words
 from tools.tables.common import across_releases, grouped, nested, table
-from tools.tables.modes import DIRECT, DriverSieve, kinds
+from tools.tables.modes import DIRECT, DriverSieve, joined, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
 
 _SMALL_GROUP, _LARGE_GROUP = 24, 160
@@ -43,7 +44,9 @@ def _sift(
         if trial.before.errors:
             continue
         alone = sorted(flags & faulty[position])
-        size = _LARGE_GROUP if faulty[position] or position else _SMALL_GROUP
+        # Few flags in large groups would always be together, and one could make another usable.
+        is_sifted = (faulty[position] or position) and len(flags) > 4 * _LARGE_GROUP
+        size = _LARGE_GROUP if is_sifted else _SMALL_GROUP
         rest = groups(sorted(flags.difference(alone)), size, shuffler)
         found = set().union(*(_at_fault(trial, g) for g in (*([f] for f in alone), *rest)))
         flags -= found
@@ -52,11 +55,15 @@ def _sift(
     return flags
 
 
-def _choose_a_language(release: Release, flags: list[str]) -> set[str]:
-    """The flags that change what a file's suffix means. Every context hides that with its -x."""
+def _choose_a_language(release: Release, flags: list[str], given: list[str]) -> set[str]:
+    """The flags that change an input's language. Most yield to -x, which every context has."""
 
     def languages(group: list[str]) -> list[str]:
-        words = [*DIRECT["amdgcn"], *(word for flag in group for word in sample_words(flag))]
+        words = [
+            *DIRECT["amdgcn"],
+            *given,
+            *(word for flag in group for word in sample_words(flag)),
+        ]
         plan = reference(release).run(reference_command(words, ["-###", "-E", *BLANK_SOURCES]))
         return re.findall(r'"-x" "(.*?)"', plan.stderr)
 
@@ -78,28 +85,45 @@ def _measure(release: Release) -> Iterator[tuple]:
     harmless, suspects = {}, defaultdict(set)
     for kind, base in kinds(release).items():
         tried = candidates(release, kind) if kind in (CLANG_CL, FRONT_END) else listed
-        flags = {sample_words(flag, kind): flag for flag in tried if flag not in NEEDS}
+        flags = {sample_words(flag, kind): flag for flag in tried}
         rejected = set() if kind == FRONT_END else sieve.rejected(kind, base, list(flags))
         taken = {flag for words, flag in flags.items() if words not in rejected}
+        needy = {f for f in tried if partner_words(f) and tried is listed}
+        sweeping = {f for f in taken & SWEEPING if "-xhip" in base and kind != XARCH}
         earlier = defaultdict(set) if tried is not listed else faulty[kind in DIRECT]
-        harmless[kind] = _sift(release, kind, taken, earlier, suspects[kind])
-        suspects[kind].update(f for f in tried if partner_words(f) and tried is listed)
+        harmless[kind] = _sift(release, kind, taken - sweeping, earlier, suspects[kind])
+        suspects[kind] |= sweeping | needy
+        lacking = {
+            mode: {flags[w] for w in sieve.rejected(kind, base + side, list(flags))}
+            for mode, side in modes(kind).items()
+        }
+        harmless[kind].difference_update(*lacking.values())
+        # What does not suit all of a kind's modes may suit one.
+        for mode in modes(kind):
+            taken = set(tried) - harmless[kind] - lacking[mode] - sweeping
+            likely = defaultdict(set, {0: set(suspects[kind])})
+            harmless[mode] = _sift(release, mode, taken, likely, suspects[mode])
+            suspects[mode] |= (sweeping | needy) - harmless[mode]
+        suspects[kind] = set() if modes(kind) else suspects[kind] - harmless[kind]
     # `effects` has no rows for these two. After -Xarch_, this says only that the driver takes it.
     suspects[FRONT_END] = suspects[XARCH] = set()
-    usual = harmless["linux"] | harmless["amdgcn"] | suspects["linux"] | suspects["amdgcn"]
-    choosing = _choose_a_language(release, sorted(usual))
-    for kind in harmless:
-        yield from (
-            ("harmless", flag, kind) for flag in harmless[kind] - choosing if kind != FRONT_END
-        )
-        yield from (("suspect", flag, kind) for flag in suspects[kind] - choosing)
-    yield from (("harmless", flag, FRONT_END) for flag in harmless[FRONT_END])
+    usual = harmless["linux"] | harmless["amdgcn"] | suspects["linux/both"] | suspects["amdgcn"]
+    choosing = _choose_a_language(release, sorted(usual), [])
+    overriding = _choose_a_language(release, sorted(choosing), ["-xc"])
+    guarded = {f for f in choosing if parse_arguments(sample_words(f))[0].name in CHOOSE_LANGUAGE}
+    for name, found in (("harmless", harmless), ("suspect", suspects)):
+        dropped = choosing - guarded - (overriding if name == "suspect" else set())
+        holding = defaultdict(list)
+        for mode, names in found.items():
+            for flag in names if mode == FRONT_END else names - dropped:
+                holding[flag].append(mode)
+        yield from ((name, flag, mode) for flag in holding for mode in joined(holding[flag]))
 
 
 def generate() -> str:
     facts = across_releases(_measure)
     return table(
-        '{flag: {tool chains: releases}}. "*" is any value, and "#" any number.',
+        '{flag: {tool chains or their modes: releases}}. "*" is any value, and "#" any number.',
         "HARMLESS: dict[str, dict[str, str]]",
         grouped(nested(facts, "harmless")),
     ) + table(

@@ -1,7 +1,8 @@
 """What the generators of flags share: a command for each tool chain, and who rejects what."""
 
+import random
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gpudefs.checks.compiler import reference_command
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, SPIRV_OFFLOAD, XARCH
@@ -28,8 +29,10 @@ OFFLOAD = {
     "openmp-aarch64": (*_OPENMP, _AARCH64),
 }
 SIDES = {"device": "--cuda-device-only", "host": "--cuda-host-only"}
+# After this flag, clang does not reject what it has no use for. In a group it goes last.
+MUTING = "--start-no-unused-arguments"
 _GROUP = 128
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _NAMES_A_FLAG = re.compile(
     r"error: (?:unknown argument|unsupported option|invalid Xarch).*?'(.*?)'"
 )
@@ -49,6 +52,18 @@ def kinds(release: Release) -> dict[str, Words]:
     return {k: base for k, base in every.items() if release in exists.get(k, rules.ALWAYS)}
 
 
+def modes(kind: str) -> dict[str, Words]:
+    """The modes of a kind that has several, and the flags that ask for each."""
+    sides = {"both": (), **{side: (flag,) for side, flag in SIDES.items()}}
+    return {f"{kind}/{side}": flags for side, flags in sides.items() if kind in OFFLOAD}
+
+
+def joined(listed: Collection[str]) -> set[str]:
+    """With a kind in the place of all its modes."""
+    whole = {kind for kind in OFFLOAD if kind in listed or all(m in listed for m in modes(kind))}
+    return whole | {mode for mode in listed if mode.partition("/")[0] not in whole}
+
+
 class DriverSieve:
     """Finds the flags that the driver rejects on their own. Its messages name most at once."""
 
@@ -61,24 +76,28 @@ class DriverSieve:
         wrapper = ("-Xarch_gfx1010",) if kind == XARCH else ()
         language = ("-xc",) if kind in DIRECT else ()
         rest = [flag for flag in flags if flag not in self._hard_to_find]
+        # A flag may be rejected only beside its kin, which an alphabetical group would have.
+        random.Random(repr(base)).shuffle(rest)
         pending = [[flag] for flag in flags if flag in self._hard_to_find]
         pending += [rest[start : start + _GROUP] for start in range(0, len(rest), _GROUP)]
         rejected: set[Words] = set()
         while pending:
-            group = pending.pop()
+            group = sorted(pending.pop(), key=lambda flag: MUTING in flag)
             words = [word for flag in group for word in (*wrapper, *flag)]
             command = [*reference_command([*base, *language, *words]), "-###"]
-            stderr = _COLOURS.sub("", self._compiler.run(command).stderr)
+            stderr = COLOURS.sub("", self._compiler.run(command).stderr)
             if "error: " not in stderr:
                 continue
             named = {text.split()[-1] for text in _NAMES_A_FLAG.findall(stderr) if text}
             culprits = {f for f in group if {f[0], f[0].partition("=")[0] + "="} & named}
             if not culprits and len(group) == 1:
                 self._hard_to_find.update(culprits := set(group))
-            rejected |= culprits
             others = [flag for flag in group if flag not in culprits]
-            halves = (
-                [others] if culprits else [others[: len(others) // 2], others[len(others) // 2 :]]
-            )
-            pending += filter(None, halves)
+            if not others:
+                rejected |= culprits
+            elif culprits:
+                # One of the others may be the cause, so those that were named are tried again.
+                pending += [others, sorted(culprits)]
+            else:
+                pending += [others[: len(others) // 2], others[len(others) // 2 :]]
         return rejected

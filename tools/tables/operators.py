@@ -146,7 +146,11 @@ def _sensitivities() -> dict[str, set[str]]:
     work = []
     for release in reversed(UPSTREAM.values()):
         rows = ((f, rows_for(row, release)) for t in (HARMLESS, SUSPECTS) for f, row in t.items())
-        flags = {sample_words(f) for f, kinds in rows if {"linux", "amdgcn"}.intersection(kinds)}
+        flags = {
+            sample_words(f)
+            for f, kinds in rows
+            if {"linux", "linux/both", "amdgcn"}.intersection(kinds)
+        }
         flags.update(
             (f,) for f in plain if release in span(KNOWN.get(parse_arguments([f])[0].spelling, ""))
         )

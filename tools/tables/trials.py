@@ -11,7 +11,7 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from tools.compilers import reference
 from tools.tables.candidates import partner_words, sample_words
-from tools.tables.modes import DIRECT, SIDES, kinds
+from tools.tables.modes import DIRECT, MUTING, SIDES, kinds, modes
 
 _ON = """-O2 -g -ffast-math -fexceptions -fstack-protector-strong -pthread -fopenmp -fms-extensions
     -fshort-wchar -funsigned-char -mcumode -mwavefrontsize64 -fblocks -fsized-deallocation
@@ -77,7 +77,13 @@ _CL_CONTEXTS = ("", "/O2 /EHsc /MDd /std:c++20 /fp:fast /J", "/GR- /GS- /std:c++
 
 
 def contexts(kind: str, release: Release, *, closely: bool = False) -> Iterator[list[str]]:
-    """The commands that a flag is tried at the end of. `closely` adds some."""
+    """The commands that a flag is tried at the end of, in a kind or a mode. `closely` adds some."""
+    if "/" in kind:
+        whole = kind.partition("/")[0]
+        every = contexts(whole, release, closely=closely)
+        bare = dict.fromkeys(tuple(w for w in c if w not in SIDES.values()) for c in every)
+        yield from ([*context, *modes(whole)[kind]] for context in bare)
+        return
     base = kinds(release).get(kind, ())
     if kind == CLANG_CL:
         yield from ([*base, *context.split()] for context in _CL_CONTEXTS if base)
@@ -87,8 +93,6 @@ def contexts(kind: str, release: Release, *, closely: bool = False) -> Iterator[
             yield from contexts(other, release)
         return
     more = _MORE_DIRECT if closely and kind in DIRECT and kind != "amdgcn" else ()
-    if closely and kind.startswith("openmp"):
-        more = tuple(f"-xc {side}" for side in SIDES.values())
     for context in (*_CONTEXTS[kind], *more) if base else ():
         args = parse_arguments(context.split())
         yield [*base, *(str(a) for a in args if release in span(KNOWN.get(a.spelling, "")))]
@@ -116,6 +120,7 @@ class Trial:
         self.before = self._compiler.observe(context)
 
     def observe(self, group: Sequence[str]) -> Observation:
+        group = sorted(group, key=lambda flag: flag == MUTING)
         # A flag that takes the next word as its value gives itself away by swallowing a marker.
         markers = {f"MARKER{position}": "1" for position in range(len(group))}
         words = [

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable
 
 from gpudefs.api.configuration import Words
-from gpudefs.api.passes import Pass, for_the_machines_gpu, forcing_of, pass_of
-from gpudefs.driver.lowering.openmp import is_asked_for
+from gpudefs.api.passes import Pass, for_the_machines_gpu, pass_of
+from gpudefs.driver.lowering.offload import asks_for_openmp
 from gpudefs.driver.options.arguments import Arg, Args
-from gpudefs.driver.options.request import Request
+from gpudefs.driver.options.request import Request, forcing_of
 from gpudefs.driver.options.spellings import GPU_OPTIONS
 from gpudefs.driver.passes.readings import Passes, read_passes
 from gpudefs.driver.words.inputs import NOT_PREPROCESSED
@@ -88,7 +88,7 @@ def for_target(invocation: Invocation, target: str) -> Invocation:
     """The command with one GPU in the place of its own."""
 
     def options(request: Request) -> Iterable[Arg]:
-        is_offload = request.language == "hip" or is_asked_for(Args(request.args))
+        is_offload = request.language == "hip" or asks_for_openmp(Args(request.args))
         yield Arg("--offload-arch=" if is_offload else "-mcpu=", target)
         yield from (arg for arg in request.args if arg.name not in _NAME_GPUS)
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gpudefs.api.passes import Forcing, Pass, forcing_of, pass_of, predefined
-from gpudefs.driver.lowering import openmp
+from gpudefs.driver.lowering.offload import compiles_openmp
 from gpudefs.driver.options.arguments import INPUT, Arg, Args
-from gpudefs.driver.options.combinations import check_fatal_warnings
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.request import Request, significant, without_flags
+from gpudefs.driver.options.request import Forcing, Request, forcing_of, significant, without_flags
 from gpudefs.driver.options.spellings import GPU_OPTIONS, SIDE_FLAGS
-from gpudefs.driver.passes.readings import Reading, read_passes
+from gpudefs.driver.passes.pass_options import Compiled
+from gpudefs.driver.passes.readings import Reading, predefined, read_passes
 from gpudefs.errors import CommandError, LanguageError, TripleError, quote
 from gpudefs.gpus.kind import GPUKind
 from gpudefs.gpus.lookup import name_index
@@ -51,36 +50,15 @@ def defines(
     """
     words = flag_words(flags) if flags else ()
     name = None if target is None else str(target)
-    readings, forcing, macros = _pass(name, lang, clang, triple, host, side, words, amd_compat)
-    return macros if forcing is None else pass_of(readings, forcing).defines
+    readings, forcing, macros = configured_pass(
+        name, lang, clang, triple, host, side, words, amd_compat
+    )
+    if forcing is None:
+        return macros
 
+    from gpudefs.api.forced_headers import with_forced_headers
 
-def get_pass(
-    target: Target,
-    *,
-    lang: str = "c",
-    clang: ClangArgument = None,
-    triple: str | None = None,
-    host: str = DEFAULT_HOST,
-    side: str = "device",
-    flags: Words = (),
-    amd_compat: bool = False,
-) -> Pass:
-    """The whole `Pass` for the arguments that `defines` takes, with the same errors."""
-    name = None if target is None else str(target)
-    return pass_of(*_pass(name, lang, clang, triple, host, side, flag_words(flags), amd_compat)[:2])
-
-
-def pass_for(
-    name: str,
-    language: str,
-    version: Version,
-    side: str,
-    words: tuple[str, ...],
-    harmless: Sequence[str],
-) -> Pass:
-    found = _pass(name, language, version, None, DEFAULT_HOST, side, words, False, tuple(harmless))
-    return pass_of(*found[:2])
+    return with_forced_headers(Compiled(macros, [each.options for each in readings]), *forcing)
 
 
 def flag_words(flags: Words) -> tuple[str, ...]:
@@ -97,7 +75,7 @@ def flag_words(flags: Words) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=512, typed=True)
-def _pass(
+def configured_pass(
     target: str | None,
     lang: str,
     clang: ClangArgument,
@@ -150,11 +128,10 @@ def _read_flags(words: tuple[str, ...], lang: str, harmless: tuple[str, ...]) ->
     for arg in args.all(INPUT, "-W"):
         if arg.name == INPUT or " -" in arg.value:
             raise CommandError(f"{quote(arg)} is not a flag; give each flag as its own word")
-    check_fatal_warnings(args)
     return _Flags(
         args.value("-x", str(lang)).strip().lower(),
         *significant(args),
-        openmp.is_on(args),
+        compiles_openmp(args),
         args.has_any(*_NAME_A_PASS),
         forcing_of(args),
     )

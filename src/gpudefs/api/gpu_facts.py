@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from attrs import frozen
 
 from gpudefs._tables.gpus import SUBARCHES
-from gpudefs.api.configuration import Target, Words, get_pass
+from gpudefs.api.configuration import Target, Words
+from gpudefs.api.passes import get_pass
 from gpudefs.errors import QueryError, quote
 from gpudefs.gpus.generations import architecture_name
 from gpudefs.gpus.lookup import BY_NAME, GPU, list_gpus, releases_knowing

@@ -6,29 +6,26 @@ from typing import TypeVar
 
 from attrs import field, frozen
 
+from gpudefs.api.configuration import Target, Words, configured_pass, flag_words
 from gpudefs.driver.lowering.denormals import codegen_options
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Args
+from gpudefs.driver.options.request import Forcing
 from gpudefs.driver.options.toolchain import Side
 from gpudefs.driver.passes.pass_options import Compiled, PassOptions
-from gpudefs.driver.passes.readings import Reading
+from gpudefs.driver.passes.readings import Reading, predefined
 from gpudefs.errors import CannotTellError, MachinesGPUError
 from gpudefs.gpus.macro_names import varying_macros
 from gpudefs.gpus.target_id import TargetID
-from gpudefs.macros.agreement import snapshot_macros
 from gpudefs.macros.defines import Defines, changed
 from gpudefs.macros.unknowns import Doubt
-from gpudefs.releases.versions import Version
+from gpudefs.releases.versions import ClangArgument, Version
 from gpudefs.releases.wording import describe
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
 from gpudefs.targets.base import TargetInfo
 from gpudefs.targets.options import LangOptions, TargetOptions
+from gpudefs.targets.triple import DEFAULT_HOST
 
 Fact = TypeVar("Fact")
-# The options and the directory of a command that may force headers.
-Forcing = tuple[tuple[Arg, ...], str] | None
-
-_FORCING = ("-include", "-imacros", "-include-pch")
-_HANDED_ON = ("-Xclang", "-Xpreprocessor", "-Wp,", "-Xarch_")
 
 
 @frozen
@@ -109,6 +106,8 @@ class Pass:
     def _agreed(self, what: str, fact: Callable[[PassOptions], Fact], of_gpu: bool = True) -> Fact:
         if of_gpu and self._is_the_machines:
             raise MachinesGPUError(f"cannot tell the {what}: the machine chooses the GPU")
+        for options in self._options:
+            options.require_modelled()
         first, *others = map(fact, self._options)
         if any(other != first for other in others):
             release = self._version.release
@@ -116,6 +115,38 @@ class Pass:
                 f"cannot tell the {what} for {release}: {describe(release.neighbours)} differ"
             )
         return first
+
+
+def get_pass(
+    target: Target,
+    *,
+    lang: str = "c",
+    clang: ClangArgument = None,
+    triple: str | None = None,
+    host: str = DEFAULT_HOST,
+    side: str = "device",
+    flags: Words = (),
+    amd_compat: bool = False,
+) -> Pass:
+    """The whole `Pass` for the arguments that `defines` takes, with the same errors."""
+    name = None if target is None else str(target)
+    return pass_of(
+        *configured_pass(name, lang, clang, triple, host, side, flag_words(flags), amd_compat)[:2]
+    )
+
+
+def pass_for(
+    name: str,
+    language: str,
+    version: Version,
+    side: str,
+    words: tuple[str, ...],
+    harmless: Sequence[str],
+) -> Pass:
+    found = configured_pass(
+        name, language, version, None, DEFAULT_HOST, side, words, False, tuple(harmless)
+    )
+    return pass_of(*found[:2])
 
 
 def pass_of(readings: Sequence[Reading], forcing: Forcing = None) -> Pass:
@@ -131,23 +162,8 @@ def for_the_machines_gpu(device: Pass) -> Pass:
     return Pass("device", None, macros, device._options, is_the_machines=True)
 
 
-def predefined(readings: Sequence[Reading]) -> Defines:
-    options, _, defines = readings[0]
-    release = options.version.release
-    if release.follows is release:
-        return defines
-    return snapshot_macros([each.defines for each in readings], release.build)
-
-
 def compiled_of(each: Pass) -> Compiled:
     return Compiled(each._predefined, each._options)
-
-
-def forcing_of(args: Args, directory: str = "") -> Forcing:
-    may_force = args.has_any(*_FORCING) or any(
-        "-include" in arg.value or "-imacros" in arg.value for arg in args.all(*_HANDED_ON)
-    )
-    return (args.every, directory) if may_force else None
 
 
 def _adjusted_options(options: PassOptions) -> TargetOptions:

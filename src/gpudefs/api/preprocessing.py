@@ -6,8 +6,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gpudefs.driver.lowering.flags import passed_through
 from gpudefs.driver.options.arguments import Arg, Args, family
+from gpudefs.driver.options.front_end import passed_through
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import INCLUDE_OPTIONS
 from gpudefs.driver.passes.pass_options import Compiled, PassOptions
@@ -68,6 +68,8 @@ def includes_of(args: Args, directory: str, is_cplusplus: bool) -> Includes:
 
 
 def dialect_for(compiled: Compiled, args: Args) -> Dialect:
+    for options in compiled.readings:
+        options.require_modelled()
     options = compiled.readings[0]
     usual = dialect_of(options.setup.lang, options.version.release)
     trigraphs = args.last_name("-trigraphs", "-ftrigraphs", "-fno-trigraphs")

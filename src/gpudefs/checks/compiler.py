@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from os import devnull
 from typing import NamedTuple
 
+from gpudefs.driver.options.spellings import OTHER_OUTPUTS
 from gpudefs.errors import CompilerError
 from gpudefs.macros.macro import Definition, FunctionLike
 from gpudefs.targets.triple import DEFAULT_HOST
@@ -94,6 +95,7 @@ def reference_command(args: Sequence[str], action: Sequence[str] = _DUMP_MACROS)
     """The arguments that define "exactly clang's", with the host pinned."""
     if "-cc1" in args[:1]:
         return [*args, *action]
+    args = [word for word in args if word not in OTHER_OUTPUTS]
     pinned = any(word.startswith(("--target=", "-target")) for word in args)
     is_cl = "--driver-mode=cl" in args
     host = [] if pinned or is_cl else [f"--target={DEFAULT_HOST}"]

@@ -6,8 +6,8 @@ from contextlib import suppress
 from attrs import asdict
 
 from gpudefs._tables.devices import DEVICES
-from gpudefs.api.configuration import get_pass
 from gpudefs.api.gpu_facts import gpu_info
+from gpudefs.api.passes import get_pass
 from gpudefs.backend import AMDGPUSubtarget
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write_json, write_table

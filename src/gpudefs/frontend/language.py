@@ -1,6 +1,6 @@
 """The macros of the language and its standard."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from gpudefs._tables.standards import FEATURE_TESTS, VERSION_VALUES
 from gpudefs.frontend.integers import constant_suffix
@@ -10,16 +10,22 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.spans import rows_for, span
 from gpudefs.targets.layout import TypeLayout
 from gpudefs.targets.options import LangOptions
+from gpudefs.targets.standards import Standard
+
+
+def define_environment(lang: LangOptions, out: MacroBuilder) -> None:
+    """The standard's macros that follow flags. -undef leaves them in place."""
+    if not lang.ms_compatibility:
+        out.define("__STDC__")
+    out.define("__STDC_HOSTED__", "0" if lang.freestanding else "1")
+    if lang.assembly:
+        out.define("__ASSEMBLER__")
 
 
 def define_standard(
-    lang: LangOptions, layout: TypeLayout, release: Release, out: MacroBuilder
+    standard: Standard, layout: TypeLayout, release: Release, out: MacroBuilder
 ) -> None:
-    """What the standard itself requires, which -undef leaves in place."""
-    standard = lang.standard
-    if not lang.ms_compatibility:
-        out.define("__STDC__")
-    out.define("__STDC_HOSTED__", int(not lang.freestanding))
+    """The rest of what the standard requires, which -undef leaves in place too."""
     out.define_all("__STDC_UTF_16__", "__STDC_UTF_32__")
     for value in rows_for(VERSION_VALUES.get((standard.language, standard.year), {}), release):
         out.define("__cplusplus" if standard.cplusplus else "__STDC_VERSION__", value)
@@ -31,14 +37,12 @@ def define_standard(
             out.define("__STDCPP_THREADS__")
     if release in rules.EMBED_MACROS:
         out.define_numbered("__STDC_EMBED_", ("NOT_FOUND__", "FOUND__", "EMPTY__"))
-    if lang.assembly:
-        out.define("__ASSEMBLER__")
 
 
 def define_dialect(lang: LangOptions, release: Release, out: MacroBuilder) -> None:
     standard = lang.standard
     if lang.gnuc_version:
-        _define_gnu(lang, lang.gnuc_version, out)
+        out.update(_gnu_macros(lang.gnuc_version, standard, lang.rtti))
     if not lang.ms_compatibility:
         if not standard.gnu:
             out.define("__STRICT_ANSI__")
@@ -61,19 +65,20 @@ def define_blocks(out: MacroBuilder) -> None:
     out.define("__block", "__attribute__((__blocks__(byref)))")
 
 
-def _define_gnu(lang: LangOptions, version: tuple[int, int, int], out: MacroBuilder) -> None:
-    standard = lang.standard
+@lru_cache(maxsize=128)
+def _gnu_macros(version: tuple[int, int, int], standard: Standard, rtti: bool) -> MacroBuilder:
     names = ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
-    out.update(zip(names, map(str, version), strict=True))
+    out = MacroBuilder(zip(names, map(str, version), strict=True))
     out.define("__GXX_ABI_VERSION", 1002)
     out.define("__GNUC_STDC_INLINE__" if standard.at_least("c", 1999) else "__GNUC_GNU_INLINE__")
     if standard.cplusplus:
         out.define("__GNUG__", version[0])
         out.define("__GXX_WEAK__")
-        if lang.rtti:
+        if rtti:
             out.define("__GXX_RTTI")
     if standard.at_least("c++", 2011):
         out.define("__GXX_EXPERIMENTAL_CXX0X__")
+    return out
 
 
 def _define_feature_tests(lang: LangOptions, release: Release, out: MacroBuilder) -> None:

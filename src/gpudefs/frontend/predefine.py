@@ -67,13 +67,9 @@ def _shared_macros(
     version: Version, lang: LangOptions, own: _Traits, aux: TargetInfo | None
 ) -> Layer:
     release = version.release
-    out = MacroBuilder()
+    kept = (lang.predefines, lang.char8, bool(lang.gnuc_version))
+    out = MacroBuilder(_type_macros(version, own, aux, lang.standard, *kept))
     if lang.predefines:
-        layouts = (aux.layout_as_aux(own.own_layout), own.layout) if aux else (own.layout,)
-        out.update(
-            _type_macros(layouts, lang.standard, lang.char8, bool(lang.gnuc_version), version)
-        )
-        compiler.define_interference_sizes(own.interference_sizes, out)
         compiler.define_code_generation(lang, release, out)
         language.define_dialect(lang, release, out)
         offload.define_offload_options(lang, release, out)
@@ -81,7 +77,7 @@ def _shared_macros(
             out.update(known_macros(aux.get_target_defines(lang)))
         if lang.blocks and not lang.standard.opencl:
             language.define_blocks(out)
-    language.define_standard(lang, own.layout, release, out)
+    language.define_environment(lang, out)
     if lang.hip:
         offload.define_hip(lang, release, out)
     if lang.standard.opencl:
@@ -95,15 +91,25 @@ def _shared_macros(
 
 @lru_cache(maxsize=128)
 def _type_macros(
-    sides: tuple[TypeLayout, ...], standard: Standard, char8: bool, gnuc: bool, version: Version
+    version: Version,
+    own: _Traits,
+    aux: TargetInfo | None,
+    standard: Standard,
+    predefines: bool,
+    char8: bool,
+    gnuc: bool,
 ) -> MacroBuilder:
-    """clang describes the other side first, so whatever a pass's own side leaves unsaid stays."""
+    """The greater part of a set, which few flags change."""
     release, out = version.release, MacroBuilder()
-    c23 = standard.at_least("c", 2023) and release in rules.C23_TYPE_MACROS
-    compiler.define_identity(version, out)
-    for layout in sides:
-        out.update(integer_macros(layout, release, c23))
-        define_floats(layout, release, out)
-        define_atomics(layout, char8 or c23, gnuc, release, out)
-        compiler.define_machine(standard, layout, release, out)
+    language.define_standard(standard, own.layout, release, out)
+    if predefines:
+        c23 = standard.at_least("c", 2023) and release in rules.C23_TYPE_MACROS
+        compiler.define_identity(version, out)
+        compiler.define_interference_sizes(own.interference_sizes, out)
+        # clang describes the other side first, so whatever a pass's own side leaves unsaid stays.
+        for layout in (aux.layout_as_aux(own.own_layout), own.layout) if aux else (own.layout,):
+            out.update(integer_macros(layout, release, c23))
+            define_floats(layout, release, out)
+            define_atomics(layout, char8 or c23, gnuc, release, out)
+            compiler.define_machine(standard, layout, release, out)
     return out

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from attrs import frozen
-
 from gpudefs.errors import TargetIDError, UnknownGPUError, did_you_mean, quote
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import BY_NAME, GPU, name_index, releases_knowing, unknown_gpu
@@ -17,13 +15,41 @@ SPIRV_PROCESSOR = "amdgcnspirv"
 ID_FEATURES = {"sramecc": GPUFeature.SRAMECC, "xnack": GPUFeature.XNACK}
 
 
-@frozen(cache_hash=True)
 class TargetID:
     """A processor and its settings; None means "any". `str()` gives the canonical spelling."""
 
-    processor: str
-    sramecc: bool | None = None
-    xnack: bool | None = None
+    # Loading attrs would take the command longer than its work, and a tuple would unpack after `%`.
+    __slots__ = ("_parts",)
+    __match_args__ = ("processor", "sramecc", "xnack")
+
+    def __init__(
+        self, processor: str, sramecc: bool | None = None, xnack: bool | None = None
+    ) -> None:
+        self._parts = (processor, sramecc, xnack)
+
+    def __eq__(self, other: object) -> bool:
+        return self._parts == other._parts if isinstance(other, TargetID) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._parts)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return TargetID, self._parts
+
+    def __repr__(self) -> str:
+        return "TargetID(processor={!r}, sramecc={!r}, xnack={!r})".format(*self._parts)
+
+    @property
+    def processor(self) -> str:
+        return self._parts[0]
+
+    @property
+    def sramecc(self) -> bool | None:
+        return self._parts[1]
+
+    @property
+    def xnack(self) -> bool | None:
+        return self._parts[2]
 
     @staticmethod
     def parse(text: str, *, clang: ClangArgument = None) -> "TargetID":
@@ -40,7 +66,7 @@ class TargetID:
     @property
     def features(self) -> dict[str, bool]:
         """The settings that are on or off, in canonical order."""
-        settings = (("sramecc", self.sramecc), ("xnack", self.xnack))
+        settings = zip(ID_FEATURES, self._parts[1:], strict=True)
         return {name: on for name, on in settings if on is not None}
 
     @property

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gpudefs.api.commands import for_target, readings_of
-from gpudefs.api.configuration import pass_for
-from gpudefs.api.passes import compiled_of, pass_of
+from gpudefs.api.passes import compiled_of, pass_for, pass_of
 from gpudefs.api.preprocessing import dialect_for, includes_of, options_reaching, setting_for
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.passes.pass_options import Compiled

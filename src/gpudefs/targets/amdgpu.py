@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from enum import IntEnum
 from functools import cache
+from typing import TYPE_CHECKING
 
 from gpudefs._tables.gpus import UNLISTED
 from gpudefs.errors import GpudefsError, UnknownGPUError, member, quote
-from gpudefs.gpus.amd_names import ANY_GPU_MACRO, Chip, find_chip
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import GPU, name_index, unknown_gpu
 from gpudefs.gpus.target_id import TargetID
@@ -18,6 +18,9 @@ from gpudefs.targets.base import TargetInfo, spell_features
 from gpudefs.targets.layout import TypeLayout
 from gpudefs.targets.options import IEEE, PRESERVE_SIGN, CodeGenOptions, LangOptions, TargetOptions
 from gpudefs.targets.triple import Triple
+
+if TYPE_CHECKING:
+    from gpudefs.gpus.amd_names import Chip
 
 _NO_FEATURES = GPUFeature(0)
 _FP32_DENORMALS = "fp32-denormals"
@@ -92,8 +95,10 @@ class AMDGPUTargetInfo(TargetInfo):
         return unknown_gpu(name, self.release, self.triple.arch)
 
     @property
-    def chip(self) -> Chip | None:
+    def chip(self) -> "Chip | None":
         """The chip that the CPU's name means, if AMD's OpenCL compiler knew it."""
+        from gpudefs.gpus.amd_names import find_chip
+
         return find_chip(self.cpu, self.gpu) if self.gpu else None
 
     @property
@@ -206,6 +211,8 @@ class AMDGPUTargetInfo(TargetInfo):
     def _define_gpu(self, gpu: GPU, hip_host: bool, out: MacroBuilder) -> None:
         out.define(gpu.macro)
         if self.options.amd_compat:
+            from gpudefs.gpus.amd_names import ANY_GPU_MACRO
+
             out.define(ANY_GPU_MACRO)
             if self.chip and self.chip.macro:
                 out.define(self.chip.macro)

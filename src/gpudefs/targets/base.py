@@ -2,16 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
 from functools import cache
 from importlib import import_module
 from typing import TypeVar, cast
 
-from attrs import evolve
-
 from gpudefs.errors import FeatureError, GpudefsError, quote
 from gpudefs.gpus.target_id import TargetID
-from gpudefs.macros.agreement import snapshot_macros
 from gpudefs.macros.defines import Defines, layered
 from gpudefs.macros.layer import NO_MACROS
 from gpudefs.macros.macro import MacroBuilder
@@ -103,12 +99,14 @@ class TargetInfo(ABC):
         written = signed_features(options.features)
         target._check_features(written)
         mode, with_denormals = target._denormals(codegen, written)
-        return evolve(options, features=target._ir_features(with_denormals), denormal_mode_f32=mode)
+        return options._replace(
+            features=target._ir_features(with_denormals), denormal_mode_f32=mode
+        )
 
     def _with_cpu(self, cpu: str | None) -> "TargetInfo":
         if cpu is None or cpu == self.cpu:
             return self
-        return TargetInfo.create(evolve(self.options, cpu=cpu, features=()), clang=self.release)
+        return TargetInfo.create(self.options._replace(cpu=cpu, features=()), clang=self.release)
 
     def _check_features(self, written: Mapping[str, bool]) -> None:  # noqa: B027 - most take any
         """Raise if the target cannot have these features."""
@@ -127,6 +125,8 @@ class TargetInfo(ABC):
     def get_target_defines(self, lang: LangOptions) -> Defines:
         """The macros that are this target's own, as opposed to those derived from its types."""
         if not self.release.follows:
+            from gpudefs.macros.agreement import snapshot_macros
+
             readings = [reading.get_target_defines(lang) for reading in self._readings()]
             return snapshot_macros(readings, self.release)
         out = MacroBuilder()
@@ -135,6 +135,8 @@ class TargetInfo(ABC):
 
     def _readings(self) -> Iterator["TargetInfo"]:
         """The target under the rules of each release around its own, if that is a snapshot."""
+        from copy import copy
+
         for release in self.release.readings:
             reading = copy(self)
             reading._follow(release)

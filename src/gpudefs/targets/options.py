@@ -1,11 +1,9 @@
-"""The frozen options that describe one pass, named after clang's."""
+"""The options that describe one pass, named after clang's."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
-
-from attrs import field, frozen
 
 from gpudefs.targets.standards import Standard
 
@@ -13,28 +11,39 @@ IEEE = "ieee"
 PRESERVE_SIGN = "preserve-sign"
 
 
-def _words(value: str | Iterable[str]) -> tuple[str, ...]:
-    """A list, or clang's own comma-separated form of one."""
-    return tuple(value.replace(",", " ").split() if isinstance(value, str) else value)
-
-
 _GNU17 = Standard("c", 2017, gnu=True)
 
 
-@frozen(cache_hash=True)
-class TargetOptions:
-    """Which target to create. `features` are signed names such as "+xnack"; the last one wins."""
-
+class _TargetFields(NamedTuple):
     triple: str
-    cpu: str = ""
-    features: tuple[str, ...] = field(default=(), converter=_words)
-    amd_compat: bool = False
+    cpu: str
+    features: tuple[str, ...]
+    amd_compat: bool
     # `adjust_target_options` fills this in.
-    denormal_mode_f32: str | None = None
+    denormal_mode_f32: str | None
 
 
-@frozen(kw_only=True)
-class CodeGenOptions:
+class TargetOptions(_TargetFields):
+    """Which target to create. `features` are signed names such as "+xnack"; the last one wins.
+
+    They may be one string too, in clang's own comma-separated form.
+    """
+
+    __slots__ = ()
+
+    def __new__(
+        cls,
+        triple: str,
+        cpu: str = "",
+        features: str | Iterable[str] = (),
+        amd_compat: bool = False,
+        denormal_mode_f32: str | None = None,
+    ) -> "TargetOptions":
+        listed = features.replace(",", " ").split() if isinstance(features, str) else features
+        return tuple.__new__(cls, (triple, cpu, tuple(listed), amd_compat, denormal_mode_f32))
+
+
+class CodeGenOptions(NamedTuple):
     """The code generation settings that reach the target.
 
     `denormal_mode_f32` is a value of -fdenormal-fp-math; None leaves it to the GPU's default.

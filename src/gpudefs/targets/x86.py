@@ -67,17 +67,26 @@ def _resolve(cpu: str, written: _Steps, release: Release) -> dict[str, bool]:
 
 
 @lru_cache(maxsize=512)
-def _feature_macros(
-    features: tuple[str, ...], lacking: tuple[str, ...], release: Release
-) -> tuple[str, ...]:
-    rows = (table.FEATURE_MACROS.get(name, {}) for name in features)
-    macros = [macro for row in rows for macro in rows_for(row, release)]
-    if "evex512" in features:
-        macros.append("__EVEX512__")
+def _cpu_macros(
+    cpu: str, written: _Steps, lacking: tuple[str, ...], release: Release
+) -> MacroBuilder:
+    out = MacroBuilder()
+    out.define_all("__amd64__", "__amd64", "__x86_64", "__x86_64__", "__NO_MATH_INLINES")
+    out.define_all("__GCC_ASM_FLAG_OUTPUTS__", "__SEG_GS", "__SEG_FS")
+    out.define("__seg_gs", "__attribute__((address_space(256)))")
+    out.define("__seg_fs", "__attribute__((address_space(257)))")
+    out.define("__REGISTER_PREFIX__", "")
+    out.define_all(*(f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}" for size in (1, 2, 4)))
+    out.define_all(*rows_for(table.CPU_MACROS.get(cpu, {}), release))
+    enabled = {name for name, on in _resolve(cpu, written, release).items() if on} - {*lacking}
+    for name in sorted(enabled):
+        out.define_all(*rows_for(table.FEATURE_MACROS.get(name, {}), release))
+    if "evex512" in enabled:
+        out.define("__EVEX512__")
     apx = {signed[1:] for signed in rows_for(table.FLAGS["-mapxf"], release)}.difference(lacking)
-    if release in rules.X86_APX_MACRO and all(name in features for name in apx):
-        macros.append("__APX_F__")
-    return tuple(macros)
+    if release in rules.X86_APX_MACRO and apx <= enabled:
+        out.define("__APX_F__")
+    return out
 
 
 class X86_64TargetInfo(TargetInfo):
@@ -136,17 +145,9 @@ class X86_64TargetInfo(TargetInfo):
         )
 
     def _define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
-        out.define_all("__amd64__", "__amd64", "__x86_64", "__x86_64__", "__NO_MATH_INLINES")
-        out.define_all("__GCC_ASM_FLAG_OUTPUTS__", "__SEG_GS", "__SEG_FS")
-        out.define("__seg_gs", "__attribute__((address_space(256)))")
-        out.define("__seg_fs", "__attribute__((address_space(257)))")
-        out.define("__REGISTER_PREFIX__", "")
+        out.update(_cpu_macros(self.cpu, tuple(self._written.items()), self._lacking, self.release))
         ending = "__" if self.release in rules.CODE_MODEL_MACRO_ENDS_IN_TWO else "_"
         out.define(f"__code_model_{lang.code_model}{ending}")
-        out.define_all(*(f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}" for size in (1, 2, 4)))
-        out.define_all(*rows_for(table.CPU_MACROS.get(self.cpu, {}), self.release))
-        enabled = tuple(name for name, on in self._feature_map(self._written).items() if on)
-        out.define_all(*_feature_macros(enabled, self._lacking, self.release))
         if lang.cf_protection:
             out.define("__CET__", lang.cf_protection)
         if self.triple.os == "windows":

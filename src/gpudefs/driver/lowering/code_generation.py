@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
+from gpudefs.driver.lowering.topics import Topic, forwarded, switched_on
 from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Arg, Args, with_negations
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import NEVER
-from gpudefs.releases.wording import others_do
+from gpudefs.targets.options import LangOptions
+from gpudefs.targets.standards import Standard
 
-CFI_OPTION = Arg("-fdwarf2-cfi-asm")
+_NAMED_LEVELS = ("", "g", "s", "z", "fast")
+_CF_FLAGS = ("-fcf-protection", "-fcf-protection=")
+_CF_PROTECTION = ("none", "branch", "return", "full")
 _STACK_PROTECTORS = (
     "-fno-stack-protector",
     "-fstack-protector",
@@ -19,29 +22,74 @@ _STACK_PROTECTORS = (
     "-fstack-protector-all",
 )
 _INLINING = ("-finline-functions", "-finline-hint-functions", "-fno-inline-functions")
-_EXCEPTIONS = ("-fexceptions", "-fno-exceptions", "-fcxx-exceptions", "-fno-cxx-exceptions")
-_X86_CODE_MODELS = ("small", "kernel", "medium", "large")
+_USUAL_MODELS = ("small", "kernel", "medium", "large")
+# No GPU has a macro for its code model.
+_CODE_MODELS = {
+    "x86_64": _USUAL_MODELS,
+    **dict.fromkeys(("amdgcn", "r600"), (*_USUAL_MODELS, "tiny", "medlow", "medany")),
+}
 
 
-def options(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
-    yield from _position_independence(args, toolchain)
-    yield from _exceptions(args, toolchain)
-    if _forbids_inlining(args, toolchain.release):
-        yield Arg("-fno-inline")
+def _lower_optimization(args: Args, toolchain: Toolchain) -> list[Arg]:
+    forbidden = switched_on({"-fno-inline": _forbids_inlining(args, toolchain.release)})
+    return forwarded(args, "-O", "-cl-opt-disable") + forbidden
+
+
+def _settle_optimization(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions:
+    if level := args.get("-O"):
+        optimize = level.value in _NAMED_LEVELS or level.number() > 0
+    else:
+        optimize = toolchain.is_opencl and "-cl-opt-disable" not in args
+    return LangOptions(
+        optimize=optimize,
+        optimize_size=args.value("-O") in ("s", "z"),
+        no_inline=not optimize or "-fno-inline" in args,
+    )
+
+
+def _forbids_inlining(args: Args, release: Release) -> bool:
+    if release not in rules.INLINE_FLAG_UNDOES_NO_INLINE:
+        return "-fno-inline" in args and not args.has_any(*_INLINING)
+    if (allowed := args.setting("-finline")) is not None:
+        return not allowed
+    no_functions = args.last_name(*_INLINING) == "-fno-inline-functions"
+    return no_functions and release in rules.NO_INLINE_FUNCTIONS_DEFINES_MACRO
+
+
+def _lower_hardening(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     protector = args.last_name(*_STACK_PROTECTORS)
     if spellings.CL_PROTECTS_STACK in args and protector in ("", "-fno-stack-protector"):
         protector = "-fstack-protector-strong"
     if protector:
         yield Arg("-stack-protector", str(_STACK_PROTECTORS.index(protector)))
-    if protection := args.last("-fcf-protection", "-fcf-protection="):
+    if protection := args.last(*_CF_FLAGS):
         yield protection if protection.name.endswith("=") else Arg("-fcf-protection=", "full")
+
+
+def _settle_hardening(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions:
+    level, protection = args.get("-stack-protector"), args.get("-fcf-protection=")
+    return LangOptions(
+        stack_protector=int(level.choice("0123")) if level else 0,
+        cf_protection=_CF_PROTECTION.index(protection.choice(_CF_PROTECTION)) if protection else 0,
+    )
+
+
+def _lower_addressing(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    yield from _position_independence(args, toolchain)
     if (model := args.get("-mcmodel=")) and not toolchain.is_device:
-        modelled = _X86_CODE_MODELS if toolchain.triple.arch == "x86_64" else ("small",)
-        if model.value not in modelled:
+        if model.value not in _CODE_MODELS.get(toolchain.triple.arch, ("small",)):
             raise UnsupportedFlagError(
                 f"gpudefs does not model {quote(model)} for {toolchain.triple}"
             )
         yield model
+
+
+def _settle_addressing(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions:
+    return LangOptions(
+        pic_level=args.number("-pic-level"),
+        pie="-pic-is-pie" in args,
+        code_model=args.value("-mcmodel=", "" if toolchain.is_device else "small"),
+    )
 
 
 def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
@@ -69,71 +117,20 @@ def _position_independence(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
             yield Arg("-pic-is-pie")
 
 
-def _exceptions(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
-    """Exceptions, and whatever else needs call frame information."""
-    release, triple = toolchain.release, toolchain.triple
-    by_default = toolchain.host or release not in rules.GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT
-    last = args.last_name(*_EXCEPTIONS)
-    in_cxx = toolchain.is_cplusplus and ("-fno-" not in last if last else by_default)
-    any_kind = in_cxx or args.flag("-fexceptions")
-    needs_frames = any_kind
-    if spellings.CL_MODE in args:
-        side = "device" if toolchain.is_device else "host"
-        in_cxx = any_kind = Arg(spellings.CL_EXCEPTIONS, side) in args.every
-        needs_frames = False
-    sanitized = _sanitizes_address(args, toolchain)
-    debug_level = args.last_name(*spellings.DEBUG_FLAGS, *spellings.NO_DEBUG_FLAGS)
-    needs_frames = (
-        needs_frames or debug_level in spellings.DEBUG_FLAGS or _unwinds(args, toolchain, sanitized)
-    )
-    switches = {
-        "-fcxx-exceptions": in_cxx,
-        "-fexceptions": any_kind,
-        "-fsanitize=address": sanitized,
-        CFI_OPTION.name: triple.is_elf and needs_frames,
-    }
-    yield from (Arg(name) for name, on in switches.items() if on)
-
-
-def _unwinds(args: Args, toolchain: Toolchain, sanitized: bool) -> bool:
-    by_default = {
-        "x86_64": rules.ALWAYS,
-        "aarch64": rules.AARCH64_UNWINDS_BY_DEFAULT,
-        "amdgcn": rules.GPU_UNWINDS_BY_DEFAULT,
-    }.get(toolchain.triple.arch, NEVER)
-    is_hosted = not args.setting("-ffreestanding", "-fhosted")
-    wanted = is_hosted and (sanitized or toolchain.release in by_default)
-    asynchronous = args.flag("-fasynchronous-unwind-tables", wanted)
-    if toolchain.release in rules.UNWIND_TABLES_FLAG_OVERRIDES_ASYNC:
-        return args.flag("-funwind-tables", asynchronous)
-    return asynchronous or args.flag("-funwind-tables")
-
-
-def _sanitizes_address(args: Args, toolchain: Toolchain) -> bool:
-    named = [a for a in args.all("-fsanitize=", "-fno-sanitize=") if a.value in ("address", "all")]
-    last = named[-1] if named else None
-    for arg in named:
-        if arg.name == "-fsanitize=" and arg.value == "all":
-            raise arg.rejected("name the sanitizers")
-    if last is None or last.name != "-fsanitize=":
-        return False
-    if toolchain.host is not None or toolchain.triple.arch == "spirv64":
-        return True
-    taking = rules.ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE
-    if toolchain.triple.os == "amdhsa":
-        taking |= rules.ADDRESS_SANITIZER_ON_HSA
-        taking |= rules.ADDRESS_SANITIZER_IN_HSA_OPENCL if toolchain.is_opencl else NEVER
-    if toolchain.release not in taking:
-        raise RejectedFlagError(
-            f"{toolchain.release} rejects {quote(last)} for {toolchain.triple}" + others_do(taking)
-        )
-    return True
-
-
-def _forbids_inlining(args: Args, release: Release) -> bool:
-    if release not in rules.INLINE_FLAG_UNDOES_NO_INLINE:
-        return "-fno-inline" in args and not args.has_any(*_INLINING)
-    if (allowed := args.setting("-finline")) is not None:
-        return not allowed
-    no_functions = args.last_name(*_INLINING) == "-fno-inline-functions"
-    return no_functions and release in rules.NO_INLINE_FUNCTIONS_DEFINES_MACRO
+TOPICS = (
+    Topic(
+        ("-O", "-cl-opt-disable", *with_negations("-finline"), *_INLINING),
+        _lower_optimization,
+        _settle_optimization,
+    ),
+    Topic(
+        (*_STACK_PROTECTORS, spellings.CL_PROTECTS_STACK, *_CF_FLAGS),
+        _lower_hardening,
+        _settle_hardening,
+    ),
+    Topic(
+        (*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS, "-mcmodel="),
+        _lower_addressing,
+        _settle_addressing,
+    ),
+)

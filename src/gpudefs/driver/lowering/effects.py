@@ -1,18 +1,33 @@
 """Flags that have no rule, but whose effect on a few macros is measured."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple
+from enum import Enum, auto
+from functools import cache
+from typing import Final, NamedTuple
 
-from gpudefs.driver.options.arguments import Arg, family
-from gpudefs.driver.options.support import refusal, table_keys
+from gpudefs.driver.options.arguments import Arg, Args, family
+from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.spellings import MEASURED_IN_CL
+from gpudefs.driver.options.support import (
+    CLANG_CL,
+    SPIRV_OFFLOAD,
+    refusal,
+    support_for,
+    table_keys,
+)
+from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import UnsupportedFlagError, quote
-from gpudefs.macros.defines import Defines, changed
+from gpudefs.gpus.macro_names import target_macros
+from gpudefs.macros.defines import Defines, changed, known_macros
 from gpudefs.macros.macro import Definition
-from gpudefs.macros.unknowns import Doubt
+from gpudefs.macros.unknowns import Doubt, Gap
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from gpudefs.targets.options import LangOptions
 
+# Among a flag's changes, this stands for all names with a leading underscore but `sure_names`.
+RESERVED_NAMES: Final = "_*"
+_COMPILERS_VERSION = ("__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__")
 # {macro: {its text without the flag: its text with it}}. None is "undefined".
 Changes = Mapping[str, Mapping[str | None, str | None]]
 
@@ -23,61 +38,117 @@ class Effect(NamedTuple):
     flag: Arg
     changes: Changes
 
-
-def dialect_name(lang: LangOptions) -> str:
-    if lang.assembly:
-        return "asm"
-    return "cl" * bool(lang.standard.opencl) + lang.standard.language
+    @property
+    def is_sweeping(self) -> bool:
+        return RESERVED_NAMES in self.changes
 
 
-def effect_of(arg: Arg, place: str, release: Release) -> Effect:
-    """`place` is such as "linux/device/c++"."""
+class _ReservedNames(Enum):
+    UNSURE = auto()
+
+    def __contains__(self, name: object) -> bool:
+        return str(name).startswith("_") and name not in sure_names()
+
+
+@cache
+def sure_names() -> frozenset[str]:
+    """A flag that changes too much to list is answered only if it leaves these alone."""
+    return target_macros().union(_COMPILERS_VERSION)
+
+
+def place_of(mode: str, side: str, lang: LangOptions) -> str:
+    """A pass's name in the table of effects, such as "linux/device-only/c++"."""
+    kind, _, runs = mode.partition("/")
+    dialect = "asm" if lang.assembly else "cl" * bool(lang.standard.opencl) + lang.standard.language
+    return f"{kind}/{side}{'-only' * (runs == side)}/{dialect}"
+
+
+def changes_of(arg: Arg, place: str, release: Release) -> Changes:
     from gpudefs._tables.effects import EFFECTS
 
     for key in table_keys(arg):
         for places, releases, changes in EFFECTS.get(key, ()):
             if release in span(releases) and place in places.split():
-                return Effect(arg, changes)
+                return changes
     raise refusal(arg, place.partition("/")[0], release, [])
 
 
-def settled(effects: Sequence[Effect], flags: Sequence[Arg], is_usual: bool) -> list[Effect]:
+def effects_in_pass(
+    args: Args,
+    without_rule: Sequence[Arg],
+    handed: Sequence[Arg],
+    toolchain: Toolchain,
+    lang: LangOptions,
+) -> list[Effect]:
+    release, side = toolchain.release, "device" if toolchain.triple.is_gpu else "host"
+
+    def measured(arg: Arg, mode: str) -> Changes | None:
+        if mode != CLANG_CL and support_for(arg, mode, release) == "harmless":
+            return None
+        return changes_of(arg, place_of(mode, side, lang), release)
+
+    found = []
+    for arg in without_rule:
+        changes = measured(arg, toolchain.mode_alone if arg in handed else toolchain.mode)
+        if toolchain.is_device and toolchain.triple.arch == "spirv64":
+            # That was measured with one host, and the rest with a GPU.
+            other = measured(arg, SPIRV_OFFLOAD) or {}
+            if other != (changes or {}):
+                changes = {name: {} for name in (*(changes or ()), *other)}
+        found += [] if changes is None else [Effect(arg, changes)]
+    for mark in args.all(MEASURED_IN_CL):
+        (arg,) = parse_arguments([mark.text], "cl")
+        found.append(Effect(arg, measured(arg, CLANG_CL) or {}))
+    # Sanitizers were measured without this flag, which may keep them from a device.
+    is_withheld = toolchain.is_device and "-fno-gpu-sanitize" in args and "-fsanitize=" in args
+    is_usual = lang.predefines and not is_withheld
+    return _settled(found, [*without_rule, *args.all("-fno-sanitize=")], is_usual)
+
+
+def _settled(effects: Sequence[Effect], flags: Sequence[Arg], is_usual: bool) -> list[Effect]:
     """Each effect was measured by itself, so it is unknown beside another that bears on it."""
     kept = []
     for effect in {str(effect.flag): effect for effect in effects}.values():
         own, stem = effect.flag, family(effect.flag)
         is_list = stem.endswith("sanitize")
-        rivals = [
-            arg
-            for arg in flags
-            if family(arg) == stem
-            and str(arg) != str(own)
-            and not (is_list and arg.name == own.name)
-        ]
+        others = [arg for arg in flags if str(arg) != str(own)]
+        rivals = [a for a in others if family(a) == stem and not (is_list and a.name == own.name)]
+        if others and effect.is_sweeping:
+            raise _not_together(own, others[0])
         for other in effects:
             if str(other.flag) != str(own) and other.changes.keys() & effect.changes.keys():
                 if other.flag not in rivals and not is_list:
-                    raise UnsupportedFlagError(
-                        f"gpudefs cannot tell what {quote(own)} and {quote(other.flag)} do together"
-                    )
+                    raise _not_together(own, other.flag)
                 rivals.append(other.flag)
         is_sure = is_usual and not rivals
         kept.append(effect if is_sure else Effect(own, {name: {} for name in effect.changes}))
     return kept
 
 
+def _not_together(first: Arg, second: Arg) -> UnsupportedFlagError:
+    return UnsupportedFlagError(
+        f"gpudefs cannot tell what {quote(first)} and {quote(second)} do together"
+    )
+
+
 def with_effects(defines: Defines, effects: Sequence[Effect], given: Container[str]) -> Defines:
     """`given` are the names in the user's -D and -U, which may come before or after a flag's."""
     results: dict[str, Definition | Doubt | None] = {}
+    gaps = []
     for flag, changes in effects:
+        doubt = Doubt(f"{quote(flag)} changes it in a way that is not modelled")
         for name, after in changes.items():
             before = defines.look_up(name)
-            if (
+            if name == RESERVED_NAMES:
+                reserved = _ReservedNames.UNSURE
+                results |= {each: doubt for each in known_macros(defines) if each in reserved}
+                gaps.append(Gap(f"{quote(flag)} may define it", reserved))
+            elif (
                 (before is None or isinstance(before, str))
                 and before in after
                 and (name not in given or after[before] == before)
             ):
                 results[name] = after[before]
             else:
-                results[name] = Doubt(f"{quote(flag)} changes it in a way that is not modelled")
-    return changed(defines, results)
+                results[name] = doubt
+    return changed(defines, results, gaps)

@@ -1,12 +1,15 @@
 """The fast-math family, in which a later flag undoes a part of an earlier one."""
 
 from enum import Flag, auto
-from functools import lru_cache
 
+from gpudefs.driver.lowering.topics import Topic, forwarded, switched_on
 from gpudefs.driver.options.arguments import Arg, Args, negated
+from gpudefs.driver.options.spellings import CL_MATH_FLAGS
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
+from gpudefs.targets.options import LangOptions
+from gpudefs.targets.standards import Standard
 
 
 class _Liberty(Flag):
@@ -55,23 +58,23 @@ _FAMILY = (
     *"-ffp-model= -ffp-contract= -ffp-exception-behavior=".split(),
 )
 _NONE = _Liberty.NONE
+_RELAXATIONS = (
+    "-menable-no-infs",
+    "-menable-no-nans",
+    "-fno-signed-zeros",
+    "-cl-no-signed-zeros",
+    "-freciprocal-math",
+    "-fapprox-func",
+)
 
 
-def floating_point_options(args: Args, toolchain: Toolchain) -> tuple[Arg, ...]:
-    is_ofast = args.value("-O") == "fast"
-    family = tuple(args.all(*_FAMILY, *["-O"] * is_ofast))
-    return _options(family, is_ofast, toolchain.is_gpu_toolchain, toolchain.release)
-
-
-@lru_cache(maxsize=256)
-def _options(
-    args: tuple[Arg, ...], is_ofast: bool, is_gpu: bool, release: Release
-) -> tuple[Arg, ...]:
+def _lower(args: Args, toolchain: Toolchain) -> list[Arg]:
+    release, is_ofast = toolchain.release, args.value("-O") == "fast"
     defaults = _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING | _Liberty.CONTRACT
-    if is_gpu:
+    if toolchain.is_gpu_toolchain:
         defaults |= _Liberty.NO_ERRNO
     held = defaults
-    for arg in args:
+    for arg in args.all(*_FAMILY, *["-O"] * is_ofast):
         if is_ofast and arg.name == "-O" and arg.value == "fast":
             arg = Arg("-ffast-math")
         if is_ofast and arg.name == "-ffp-model=" and arg.value != _ofast_model(release):
@@ -85,7 +88,7 @@ def _options(
 
     implied = held if release in rules.APPROX_FUNC_FLAG else held | _Liberty.APPROXIMATE
     errno_allows = _Liberty.NO_ERRNO in held or release in rules.UNSAFE_MATH_ALLOWS_ERRNO
-    words = {
+    words: dict[str, object] = {
         "-ffast-math": _Liberty.FAST in implied,
         "-funsafe-math-optimizations": _Liberty.UNSAFE in implied and errno_allows,
         "-menable-no-infs": _Liberty.NO_INFINITIES in held,
@@ -99,7 +102,30 @@ def _options(
         "-ftrapping-math": _Liberty.NO_TRAPS not in held,
         "-ffp-contract=off": _Liberty.CONTRACT not in held,
     }
-    return tuple(Arg(word) for word, on in words.items() if on)
+    return forwarded(args, *CL_MATH_FLAGS) + switched_on(words)
+
+
+def _settle(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions:
+    fast_math = args.has_any("-ffast-math", "-cl-fast-relaxed-math")
+    unsafe_math = fast_math or args.has_any(
+        "-funsafe-math-optimizations", "-cl-unsafe-math-optimizations"
+    )
+    finite_math = (
+        fast_math
+        or args.has_any("-ffinite-math-only", "-cl-finite-math-only")
+        or ("-menable-no-infs" in args and "-menable-no-nans" in args)
+    )
+    return LangOptions(
+        fast_math=fast_math,
+        fast_relaxed_math="-cl-fast-relaxed-math" in args,
+        finite_math_only=finite_math,
+        unsafe_math=unsafe_math,
+        imprecise_math=unsafe_math or finite_math or args.has_any(*_RELAXATIONS),
+        math_errno="-fmath-errno" in args and not standard.opencl,
+        fp_contract="-ffp-contract=off" not in args,
+        rounding_math="-frounding-math" in args and not toolchain.triple.is_gpu,
+        strict_fp_exceptions="-ftrapping-math" in args and not toolchain.triple.is_gpu,
+    )
 
 
 def _ofast_model(release: Release) -> str:
@@ -147,3 +173,6 @@ def _model(arg: Arg, defaults: _Liberty, release: Release) -> tuple[_Liberty, _L
     if model == "fast" and has_aggressive:
         return reset, (_Liberty.FAST & ~_Liberty.FINITE) | _Liberty.CONTRACT
     return reset, _Liberty.FAST | _Liberty.CONTRACT
+
+
+TOPIC = Topic((*_FAMILY, "-O", *CL_MATH_FLAGS), _lower, _settle)

@@ -1,9 +1,9 @@
-"""Which GPUs an offload command names, and which flags reach each of its passes."""
+"""Which GPUs an offload command names."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from gpudefs.driver.lowering.processors import NamedGPU
 from gpudefs.driver.options.arguments import Arg
 from gpudefs.driver.options.spellings import HIPCC_ASKS_THE_MACHINE
 from gpudefs.errors import MachinesGPUError, TargetIDError, UnsupportedFlagError, quote
@@ -15,16 +15,9 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.wording import others_do
 
 
-class NamedGPU(NamedTuple):
-    """A target, and its processor as it was written."""
-
-    target: TargetID | None
-    cpu: str
-
-
 @lru_cache(maxsize=512)
 def offload_arches(
-    args: tuple[Arg, ...], release: Release, *, for_openmp: bool, check_features: bool = True
+    args: tuple[Arg, ...], release: Release, for_openmp: bool, check_features: bool = True
 ) -> Sequence[NamedGPU]:
     """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
     is_spirv = any(arg.value == SPIRV_PROCESSOR for arg in args)

@@ -1,8 +1,10 @@
-"""OpenMP's flags, and the part of its offloading that gpudefs models."""
+"""The part of OpenMP's offloading that gpudefs models."""
 
 from collections.abc import Sequence
 
-from gpudefs.driver.lowering.offload_arches import NamedGPU, offload_arches
+from gpudefs.driver.lowering.offload import asks_for_openmp, compiles_openmp
+from gpudefs.driver.lowering.offload_arches import offload_arches
+from gpudefs.driver.lowering.processors import NamedGPU
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
 from gpudefs.errors import (
@@ -17,25 +19,12 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.wording import others_do
 from gpudefs.targets.triple import AMDHSA
 
-_IS_CLANGS_RUNTIME = {"libomp": True, "libiomp5": True, "libgomp": False}
 _TO_THE_DEVICE = ("-Xopenmp-target", "-Xopenmp-target=")
 
 
-def is_asked_for(args: Args) -> bool:
-    return args.last_name("-fopenmp", "-fopenmp=", "-fno-openmp").startswith("-fopenmp")
-
-
-def is_on(args: Args) -> bool:
-    """Whether clang itself compiles OpenMP, which it does not for GNU's runtime."""
-    if not is_asked_for(args):
-        return False
-    runtime = args.get("-fopenmp=")
-    return runtime is None or _IS_CLANGS_RUNTIME[runtime.choice(_IS_CLANGS_RUNTIME)]
-
-
-def check(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
+def check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
     release, offloads = toolchain.release, toolchain.offload == OPENMP
-    is_gnus = is_asked_for(args) and not is_on(args)
+    is_gnus = asks_for_openmp(args) and not compiles_openmp(args)
     if is_gnus and names_arch and release in rules.OFFLOAD_ARCH_REJECTS_LIBGOMP:
         raise RejectedFlagError(f"{release} rejects --offload-arch with GNU's OpenMP runtime")
     targets = args.get("-fopenmp-targets=")

@@ -1,26 +1,36 @@
-"""The CPU and the features that flags select, for a GPU or for a host."""
+"""The CPU and the features that flags select for a GPU."""
 
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from gpudefs._tables.gpus import UNLISTED
-from gpudefs.driver.lowering.offload_arches import NamedGPU
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Arg, Args, with_negations
 from gpudefs.driver.options.spellings import GPU_FEATURE_FLAGS
 from gpudefs.driver.options.toolchain import Toolchain
-from gpudefs.errors import TargetIDError, UnknownGPUError, UnsupportedFlagError, quote
+from gpudefs.errors import TargetIDError, UnknownGPUError, UnsupportedFlagError
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import name_index
-from gpudefs.gpus.target_id import parse_target_id
+from gpudefs.gpus.target_id import TargetID, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import NEVER, rows_for, span
+from gpudefs.releases.spans import NEVER, rows_for
 from gpudefs.releases.wording import describe
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.triple import Triple
 
+
+class NamedGPU(NamedTuple):
+    """A target, and its processor as it was written."""
+
+    target: TargetID | None
+    cpu: str
+
+
 NO_GPU = NamedGPU(None, "")
-_AARCH64_BASELINE = {"-march=": "armv8-a", "-mcpu=": "generic", "-mtune=": "generic"}
+_FEATURE_FLAGS = frozenset(
+    with_negations("-mwavefrontsize64", "-mamdgpu-precise-memory-op", *GPU_FEATURE_FLAGS)
+)
 
 
 def direct_gpu(mcpu: str | None, march: str | None, toolchain: Toolchain) -> NamedGPU:
@@ -79,6 +89,8 @@ def _usable_features(features: tuple[str, ...], cpu: str, release: Release) -> t
 
 
 def gpu_features(args: Args, release: Release) -> tuple[str, ...]:
+    if _FEATURE_FLAGS.isdisjoint(args):
+        return ()
     features = []
     wave64 = args.setting("-mwavefrontsize64")
     if wave64 is not None and release in rules.WAVE_FLAG_SETS_ALL_SIZES:
@@ -94,42 +106,10 @@ def gpu_features(args: Args, release: Release) -> tuple[str, ...]:
     return tuple(features)
 
 
-def check_code_object_version(args: Args, release: Release) -> None:
-    if arg := args.get("-mcode-object-version="):
-        known = rules.CODE_OBJECT_VERSIONS
-        if release not in (taking := known.get(arg.number(), NEVER)):
-            valid = ", ".join(str(version) for version in known if release in known[version])
-            others = f" ({arg.value} is for {describe(taking)})" if taking else ""
-            raise arg.rejected(f"{release} takes {valid}{others}")
-
-
-@lru_cache(maxsize=512)
-def host_options(
-    options: tuple[Arg, ...], host: Triple, release: Release
-) -> tuple[TargetOptions, bool]:
-    """The host's options, and whether its CPU is the machine's own."""
-    args = Args(options)
-    if host.arch == "aarch64":
-        for name, baseline in _AARCH64_BASELINE.items():
-            if args.value(name, baseline) != baseline:
-                raise UnsupportedFlagError(
-                    f"gpudefs models the baseline AArch64 host only, not {quote(args.get(name))}"
-                )
-        units = ("-fp-armv8", "-neon") if "-mgeneral-regs-only" in args else ("+neon",)
-        return TargetOptions(str(host), "generic", units), False
-
-    from gpudefs._tables.x86 import CPUS, FLAGS
-
-    tune = args.value("-mtune=", "generic")
-    is_tunable = release in span(CPUS.get(tune, "")) and not tune.startswith("x86-64-v")
-    if release in rules.X86_TUNE_CPU and tune not in ("generic", "native") and not is_tunable:
-        raise UnsupportedFlagError(f"{quote(tune)} is no x86-64 CPU to tune for in {release}")
-    features: list[str] = []
-    for arg in args.every:
-        features += rows_for(FLAGS.get(arg.name, {}), release)
-        if arg.name.endswith("apx-features="):
-            known = [name[1:] for name in rows_for(FLAGS["-mapxf"], release)]
-            features.append(("-" if "no-" in arg.name else "+") + arg.choice(known))
-    cpu = args.value("-march=", "x86-64")
-    # What a native CPU has beyond the baseline becomes unknown.
-    return TargetOptions(str(host), "x86-64" if cpu == "native" else cpu, features), cpu == "native"
+def check_code_object_version(arg: Arg, toolchain: Toolchain) -> None:
+    release, known = toolchain.release, rules.CODE_OBJECT_VERSIONS
+    is_checked = toolchain.is_gpu_toolchain or release in rules.FRONT_END_CHECKS_CODE_OBJECT
+    if (is_checked or toolchain.host) and release not in (taking := known.get(arg.number(), NEVER)):
+        valid = ", ".join(str(version) for version in known if release in known[version])
+        others = f" ({arg.value} is for {describe(taking)})" if taking else ""
+        raise arg.rejected(f"{release} takes {valid}{others}")

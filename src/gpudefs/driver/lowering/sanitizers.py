@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gpudefs.driver.lowering import code_generation
-from gpudefs.driver.lowering.code_generation import CFI_OPTION
+from gpudefs.driver.lowering.unwinding import has_call_frames
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.spellings import (
     DROPPED_SANITIZER,
@@ -11,6 +10,7 @@ from gpudefs.driver.options.spellings import (
     SHADOWING_SANITIZERS,
 )
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
+from gpudefs.driver.options.warnings import refuse_if_fatal
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.frontend.compiler import CFI_MACRO
 from gpudefs.gpus.kind import GPUFeature
@@ -37,7 +37,7 @@ def unwinding_doubts(flags: Sequence[Arg], toolchain: Toolchain) -> dict[str, Do
     if not (is_mixed or (follows_host and asks_for_tables)):
         return {}
     others = Args(arg for arg in flags if arg.name != "-fsanitize=")
-    if not toolchain.triple.is_elf or CFI_OPTION in code_generation.options(others, toolchain):
+    if not toolchain.triple.is_elf or has_call_frames(others, toolchain):
         return {}
     return {CFI_MACRO: Doubt("a sanitizer may turn unwind tables on; set -funwind-tables")}
 
@@ -53,6 +53,9 @@ def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> b
     release = toolchain.release
     if args.setting("-fgpu-sanitize") is False:
         return False
+    if not _is_supported(target, release):
+        cause = f"{target} has no address sanitizer without xnack+"
+        refuse_if_fatal(cause, "option-ignored", toolchain.fatal)
     is_vetoed = "-fno-sanitize=" in args and release in rules.OPENMP_HEEDS_AN_EARLIER_NO_SANITIZE
     slips_through = toolchain.offload == OPENMP and release in rules.OPENMP_SANITIZES_WITHOUT_XNACK
     return _is_supported(target, release) or (slips_through and not is_vetoed)

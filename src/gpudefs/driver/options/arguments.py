@@ -37,9 +37,16 @@ class Arg(NamedTuple):
         return int(self.value)
 
 
+Options = tuple[Arg, ...]
+
+
 @cache
 def negated(flag: str) -> str:
     return f"{flag[:2]}no-{flag[2:]}"
+
+
+def with_negations(*flags: str) -> list[str]:
+    return [*flags, *map(negated, flags)]
 
 
 def family(arg: Arg) -> str:
@@ -73,6 +80,9 @@ class Args(dict[str, Arg]):
 
     def value(self, name: str, default: str = "") -> str:
         return self[name].value if name in self else default
+
+    def number(self, name: str) -> int:
+        return self[name].number() if name in self else 0
 
     def all(self, *names: str) -> list[Arg]:
         return [] if self.keys().isdisjoint(names) else [a for a in self.every if a.name in names]

@@ -70,6 +70,8 @@ def _translated(arg: Arg, own: Sequence[Arg], release: Release) -> Iterator[Arg]
         yield from (
             a._replace(text=spellings.FROM_CL_OPTIMIZATION) for a in _optimization(arg, own)
         )
+    elif arg.name in spellings.BEAR_ON_WARNINGS or arg.name == "/w":
+        yield Arg("-w") if arg.name == "/w" else arg
     elif arg.name in MODELLED or arg.name[:2] == "-W":
         return
     elif arg.name == INPUT or not arg.spelling:

@@ -1,14 +1,14 @@
 """Flags that clang takes one by one, but not together, or only together."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from gpudefs.driver.options.arguments import Arg, Args, family
 from gpudefs.driver.options.spellings import HOST_SANITIZERS
-from gpudefs.driver.options.support import table_keys
+from gpudefs.driver.options.support import holds, support_for, table_keys
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
 
 _AGAINST_SPECTRE = ("-mretpoline", "-mspeculative-load-hardening")
 _AGAINST_INJECTION = ("-mlvi-hardening", "-mlvi-cfi", "-mseses")
@@ -19,6 +19,23 @@ NEEDS = {
     "-fvirtual-function-elimination": "-flto=full",
     "-fcoverage-mapping": "-fprofile-instr-generate",
 }
+# flag: a pattern for those that clang may reject it beside
+_EXCLUDES = {
+    "-fsanitize=vptr": "-fno-rtti$",
+    "-ffp-eval-method=": "-Ofast|-ffp-model=|-(f|cl-)(fast|unsafe|approx|associative|reciprocal)"
+    "|-menable-unsafe|-mreassociate",
+    # It makes any input a kind of C++.
+    "-rewrite-objc": r"-std=(?!.*\+\+)|-ansi",
+}
+
+
+def excluding(flag: Arg, others: Iterable[Arg]) -> Arg | None:
+    """One of `others` that clang may reject a flag beside, be it after -Xclang or -Xarch_."""
+    if pattern := _EXCLUDES.get(str(flag)) or _EXCLUDES.get(flag.name):
+        for arg in others:
+            if re.match(pattern, arg.name + arg.value) or re.match(pattern, arg.value):
+                return arg
+    return None
 
 
 def check_mitigations(args: Args) -> None:
@@ -34,35 +51,13 @@ def check_mitigations(args: Args) -> None:
             raise RejectedFlagError(f"clang rejects {first!r} together with {second!r}")
 
 
-def check_fatal_warnings(args: Args) -> None:
-    """A GPU has no strict floating point. clang warns of it, and -Werror makes that an error."""
-    if not args.has_any(
-        "-ffp-model=", "-frounding-math", "-ftrapping-math", "-ffp-exception-behavior="
-    ):
-        return
-    warnings = [arg.value for arg in args.all("-W")]
-    is_fatal = [value for value in warnings if value in ("error", "no-error")][-1:] == ["error"]
-    is_silenced = "-w" in args or any(
-        v.endswith("unsupported-floating-point-opt") for v in warnings
-    )
-    is_strict = (
-        args.value("-ffp-model=") == "strict"
-        or args.value("-ffp-exception-behavior=", "ignore") != "ignore"
-        or args.flag("-frounding-math")
-        or args.flag("-ftrapping-math")
-    )
-    if is_fatal and is_strict and not is_silenced:
-        raise UnsupportedFlagError(
-            "clang may warn that a GPU has no strict floating point, which -Werror makes fatal; "
-            "add -Wno-unsupported-floating-point-opt"
-        )
-
-
-def check_combinations(flags: Sequence[Arg], every: Args, kind: str, release: Release) -> None:
+def check_combinations(flags: Sequence[Arg], every: Args, mode: str, release: Release) -> None:
     """`flags` are those of a command that are harmless or measured, among `every` flag."""
     in_force = {family(arg): arg for arg in flags}
     for arg in flags:
-        if needed := NEEDS.get(arg.name):
+        if other := excluding(arg, every.every):
+            raise UnsupportedFlagError(f"clang may reject {quote(arg)} beside {quote(other)}")
+        if (needed := NEEDS.get(arg.name)) and support_for(arg, mode, release) != "harmless":
             name, equals, value = needed.partition("=")
             found = in_force.get(name, Arg(""))
             if not found.name.startswith(name) or (equals and found.value not in ("", value)):
@@ -76,7 +71,7 @@ def check_combinations(flags: Sequence[Arg], every: Args, kind: str, release: Re
     written = {key: arg for arg in flags for key in table_keys(arg)} if len(flags) > 1 else {}
     for key in written:
         for members, kinds in _combinations().get(key, ()):
-            if all(member in written for member in members) and kind in rows_for(kinds, release):
+            if all(member in written for member in members) and holds(kinds, mode, release):
                 listed = " and ".join(quote(written[member]) for member in members)
                 raise UnsupportedFlagError(
                     f"{release} rejects {listed} together, or they change macros together"

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import INPUT, Arg, Args
+from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options
 from gpudefs.driver.options.parsing import Syntax
 from gpudefs.releases.versions import Version
 
 MACRO_OPTIONS = ("-D", "-U")
+# The options and the directory of a command that may force headers.
+Forcing = tuple[Options, str] | None
+
+_FORCING = ("-include", "-imacros", "-include-pch")
 _NOT_FLAGS = frozenset((INPUT, "-x"))
 _INSIGNIFICANT = spellings.HARMLESS_BY_KIND | _NOT_FLAGS
 
@@ -29,8 +33,13 @@ class Request(NamedTuple):
 
 
 def significant(args: Args, syntax: Syntax = "gcc") -> tuple[tuple[Arg, ...], tuple[str, ...]]:
-    """A request's `args` and `macros`: no inputs, and nothing that is harmless by its kind."""
+    """A request's `args` and `macros`: no inputs, and nothing harmless by its kind.
+
+    Under -Werror, what bears on warnings stays.
+    """
     dropped = _NOT_FLAGS if syntax == "cc1" else _INSIGNIFICANT
+    if "-W" in args and any(arg.value.startswith("error") for arg in args.all("-W")):
+        dropped -= spellings.BEAR_ON_WARNINGS
     if syntax != "gcc" or "-Xarch_" in args:
         # The order of the macros among the other options matters here.
         return tuple(arg for arg in args.every if arg.name not in dropped), ()
@@ -41,6 +50,26 @@ def significant(args: Args, syntax: Syntax = "gcc") -> tuple[tuple[Arg, ...], tu
         elif name not in dropped:
             options.append(arg)
     return tuple(options), tuple(macros)
+
+
+def sort_options(args: Iterable[Arg]) -> tuple[list[Arg], tuple[str, ...], Options]:
+    """The options that name GPUs, those that name macros, and the rest, which commands share."""
+    gpus, macros, rest = [], [], []
+    for arg in args:
+        if (name := arg.name) in spellings.GPU_OPTIONS:
+            gpus.append(arg)
+        elif name in MACRO_OPTIONS:
+            macros.append(name + arg.value)
+        else:
+            rest.append(arg)
+    return gpus, tuple(macros), tuple(rest)
+
+
+def forcing_of(args: Args, directory: str = "") -> Forcing:
+    may_force = args.has_any(*_FORCING)
+    for arg in args.all("-Xarch_", *spellings.TO_THE_FRONT_END):
+        may_force |= "-include" in arg.value or "-imacros" in arg.value
+    return (args.every, directory) if may_force else None
 
 
 def without_flags(args: Iterable[Arg], flags: Sequence[str]) -> tuple[Arg, ...]:

@@ -1,16 +1,20 @@
 """The driver options that gpudefs understands. A name that ends in "=" takes a joined value."""
 
+from gpudefs.driver.options.arguments import with_negations
+from gpudefs.driver.options.toolchain import Runs
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 def _with_negations(text: str) -> frozenset[str]:
-    return frozenset(form for name in text.split() for form in (name, f"{name[:2]}no-{name[2:]}"))
+    return frozenset(with_negations(*text.split()))
 
 
 ARCH_OPTIONS = ("--offload-arch=", "--no-offload-arch=")
 GPU_OPTIONS = (*ARCH_OPTIONS, "-mcpu=")
+TO_THE_FRONT_END = ("-Xclang", "-Xpreprocessor", "-Wp,")
 PIC_FLAGS = ("-fPIC", "-fpic", "-fPIE", "-fpie")
 NO_PIC_FLAGS = ("-fno-PIC", "-fno-pic", "-fno-PIE", "-fno-pie")
 DEBUG_FLAGS = tuple(
@@ -21,10 +25,10 @@ DEBUG_FLAGS = tuple(
 NO_DEBUG_FLAGS = ("-g0", "-ggdb0")
 # After -Xarch_, older releases take some of these for clang-cl's options and reject them.
 NAMED_LEVELS = ("-O0", "-O1", "-O2", "-O4", "-Os", "-Og", "-Ofast")
-SIDE_FLAGS = {
-    "--offload-device-only": ("device",),
-    "--offload-host-only": ("host",),
-    "--offload-host-device": ("device", "host"),
+SIDE_FLAGS: dict[str, Runs] = {
+    "--offload-device-only": "device",
+    "--offload-host-only": "host",
+    "--offload-host-device": "both",
 }
 CL_MATH_FLAGS = (
     "-cl-fast-relaxed-math",
@@ -40,8 +44,12 @@ GPU_FEATURE_FLAGS = {
     "-msram-ecc": "sram-ecc",
 }
 
-# These change what a pass is told of the other side, which no measurement of one flag shows.
-RESHAPING = _with_negations("-foffload-via-llvm") | {"--gpu-use-aux-triple-only"}
+# These change what a pass is told of the other side, so a few measurements cannot bound them.
+SWEEPING = _with_negations("-foffload-via-llvm")
+# These change what a file's suffix means, and nothing after -x.
+CHOOSE_LANGUAGE = ("-ObjC", "-ObjC++", "-fmodule-header", "-fmodule-header=", "-fmodules-driver")
+# With these, -E prints something else than macros. They do nothing to a compile's.
+OTHER_OUTPUTS = ("-frewrite-includes", "-frewrite-imports", "-emit-interface-stubs")
 # No GPU has these sanitizers. Each has a runtime of its own, so they exclude each other.
 SHADOWING_SANITIZERS = _names("thread memory hwaddress")
 HOST_SANITIZERS = SHADOWING_SANITIZERS | {"leak"}
@@ -75,7 +83,7 @@ MODELLED = frozenset().union(
         -mcode-object-version= --offload-arch= --no-offload-arch= -fgpu-default-stream=
         -fopenmp= -fopenmp-version= -fopenmp-targets= -Xopenmp-target -Xopenmp-target=
         -mapx-features= -mno-apx-features= -Wdeprecated -Wno-deprecated -Wp,
-        -Xpreprocessor -Xclang -Xarch_ --hip-link --hipstdpar"""
+        -Xpreprocessor -Xclang -Xarch_ --hip-link --hipstdpar --gpu-use-aux-triple-only"""
     ),
     _with_negations(
         """-ffast-math -funsafe-math-optimizations -ffinite-math-only -fhonor-nans -fmath-errno
@@ -106,7 +114,7 @@ _FILES_AND_ACTIONS = _names(
     """-c -S -E -dM -P -C -fsyntax-only -emit-llvm -o -v -pipe -save-temps= -M -MM -MD -MMD -MP -MG
     -MF -MT -MQ -MJ -B -include-pch -nostdinc++ --no-offloadlib --no-offload-inc --offload-inc
     -serialize-diagnostics -resource-dir --driver-mode= --rsp-quoting= --config="""
-)
+).union(OTHER_OUTPUTS)
 # clang checks these against files that are only on the user's machine.
 _INSTALLED_FILES = _names(
     """--gcc-install-dir= --hip-version= --libomptarget-amdgpu-bc-path= --rocm-path= --hip-path=
@@ -114,9 +122,19 @@ _INSTALLED_FILES = _names(
     -fprofile-list= -ivfsoverlay /Fo /Fd /Fe /Fp /Fa /Fi /o /Yc /Yu /imsvc /EP /P /winsysroot"""
 )
 _WARNINGS = _names("-W -R -w -pedantic -pedantic-errors -Qunused-arguments")
+STOP_BEFORE_LINKING = ("-c", "-S", "-E", "-fsyntax-only", "-M", "-MM")
+ONLY_WITH_E = (
+    *("-C", "-CC", "-traditional", "-traditional-cpp"),
+    *with_negations("-fminimize-whitespace", "-fkeep-system-includes"),
+)
 _LATER_TOOLS = _names(
     "-L -l -z -T -u -Xlinker -Xoffload-linker -Xassembler -mllvm -rpath -shared -rdynamic"
 )
+WARNING_SWITCHES = tuple(
+    "-W -Wdeprecated -Wno-deprecated -w -Qunused-arguments --start-no-unused-arguments".split()
+)
+# Under -Werror, these are no longer beside the point.
+BEAR_ON_WARNINGS = _LATER_TOOLS.union(STOP_BEFORE_LINKING, ("-W", "-w", "-Qunused-arguments"))
 HARMLESS_BY_KIND = (
     INCLUDE_OPTIONS | _FILES_AND_ACTIONS | _INSTALLED_FILES | _WARNINGS | _LATER_TOOLS
 )

@@ -50,7 +50,7 @@ _WHERE = {
 
 @lru_cache(maxsize=4096)
 def support_for(arg: Arg, mode: str, release: Release) -> Support:
-    """`mode` is a tool chain's kind, with "/side" if one alone runs."""
+    """`mode` is a tool chain's, or one of the other kinds above."""
     if not arg.spelling:
         return "modelled"
     from gpudefs._tables.flags import KNOWN, REJECTED
@@ -60,18 +60,23 @@ def support_for(arg: Arg, mode: str, release: Release) -> Support:
     if arg.name == "-O" and str(arg) in spellings.NAMED_LEVELS:
         key = str(arg)
     other_sanitizer = arg.name.endswith("sanitize=") and arg.value not in _MODELLED_SANITIZERS
-    names_foreign_cpu = arg.name in ("-mcpu=", "-march=") and not arg.spelling.endswith("=")
-    if arg.name in spellings.RESHAPING or names_foreign_cpu:
-        raise refusal(arg, kind, release, [])
     if key not in KNOWN or other_sanitizer:
-        return measured_support(arg, kind, release)
+        return measured_support(arg, mode, release)
     _require_known(arg, span(KNOWN[key]), release)
-    if mode in rows_for(REJECTED.get(key, {}), release):
+    # -mips1 is short for -march=mips1, and so on for other targets' processors.
+    key = arg.name if arg.name in ("-mcpu=", "-march=") else key
+    if holds(REJECTED.get(key, {}), mode, release):
         if kind == XARCH:
             # That is measured for a device, and the host may take the flag.
             raise refusal(arg, kind, release, [])
         raise RejectedFlagError(f"{release} rejects {quote(arg)} {_WHERE[kind]}", arg)
     return "modelled"
+
+
+def holds(row: Mapping[str, str], mode: str, release: Release) -> bool:
+    """Whether a row `{modes: releases}` has a mode, or its kind, which stands for all its modes."""
+    listed = rows_for(row, release)
+    return mode in listed or mode.partition("/")[0] in listed
 
 
 def exists(arg: Arg, release: Release, syntax: Syntax = "gcc") -> bool:
@@ -94,14 +99,15 @@ def table_keys(arg: Arg) -> list[str]:
     return [str(arg), *(arg.spelling + pattern for pattern in patterns if has_value)]
 
 
-def measured_support(arg: Arg, kind: str, release: Release) -> Support:
+def measured_support(arg: Arg, mode: str, release: Release) -> Support:
     from gpudefs._tables.harmless import HARMLESS, SUSPECTS
 
     for key in table_keys(arg):
-        if kind in rows_for(HARMLESS.get(key, {}), release):
+        if holds(HARMLESS.get(key, {}), mode, release):
             return "harmless"
-        if kind in rows_for(SUSPECTS.get(key, {}), release):
+        if holds(SUSPECTS.get(key, {}), mode, release):
             return "measured"
+    kind = mode.partition("/")[0]
     syntax: Syntax = "cl" if kind == CLANG_CL else "cc1" if kind == FRONT_END else "gcc"
     if not _may_be_a_value(arg, release, syntax):
         _require_known(arg, _releases_having(arg, syntax), release, syntax)

@@ -7,6 +7,7 @@ from gpudefs.releases.release import Release
 from gpudefs.targets.triple import Triple
 
 Side = Literal["device", "host"]
+Runs = Literal["both", "device", "host"]
 Offload = Literal["hip", "openmp", ""]
 Kind = Literal["amdgcn", "bare", "r600", "spirv64", "linux", "windows", "aarch64"]
 
@@ -24,9 +25,13 @@ class Toolchain(NamedTuple):
     offload: Offload = ""
     # The tool chain settles this from the whole command, without looking inside -Xarch_.
     rtti: bool = True
+    # Which passes of an offload compile run.
+    runs: Runs = "both"
+    # Of the warnings that flags can earn, those that are errors.
+    fatal: frozenset[str] = frozenset()
 
     def for_device(self, triple: Triple) -> "Toolchain":
-        return Toolchain(self.release, self.language, triple, self.host, self.offload, self.rtti)
+        return Toolchain(self.release, self.language, triple, *self[3:])
 
     @property
     def is_device(self) -> bool:
@@ -76,3 +81,13 @@ class Toolchain(NamedTuple):
         if self.offload != OPENMP:
             return self.kind
         return "openmp-aarch64" if self.kind == "aarch64" else "openmp"
+
+    @property
+    def mode(self) -> str:
+        """As "linux/host", since some flags suit one side only. "linux" there is all three."""
+        return f"{self.table_kind}/{self.runs}" if self.offload else self.kind
+
+    @property
+    def mode_alone(self) -> str:
+        """The mode of a command that runs just this pass's side."""
+        return self._replace(runs="device" if self.is_device else "host").mode

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from gpudefs.driver.lowering.effects import with_effects
-from gpudefs.driver.lowering.machine import native_doubts
 from gpudefs.driver.lowering.setup import Setup
 from gpudefs.driver.options.toolchain import Side
+from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.frontend.predefine import TargetPart, predefine, target_part
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.defines import Defines, changed
@@ -68,6 +67,14 @@ class PassOptions(NamedTuple):
     def named_macros(self) -> frozenset[str]:
         return frozenset(re.split(r"[^\w$]", flag[2:].lstrip())[0] for flag in self.macro_flags)
 
+    def require_modelled(self) -> None:
+        """After a flag such as -m32, a few macros are still sure, but the options are not."""
+        for effect in self.setup.effects:
+            if effect.is_sweeping:
+                raise UnsupportedFlagError(
+                    f"gpudefs does not model the pass that {quote(effect.flag)} makes"
+                )
+
     def configure_target(self) -> TargetInfo:
         """A new target. Its aux target is shared with other passes."""
         return _configured(self.target, self.aux, self.version.release, self.setup.lang)
@@ -85,11 +92,17 @@ class PassOptions(NamedTuple):
         """From the compiler's macros, all that are there before any file of the user's is read."""
         setup, release = self.setup, self.version.release
         lang, flags = setup.lang, self.macro_flags
+        if "macro-redefined" in setup.toolchain.fatal:
+            from gpudefs.frontend.command_line import check_redefinitions
+
+            check_redefinitions(defines, flags, lang, release)
         if flags:
             defines = _user_macros()(defines, flags, lang, release)
         if lang.opencl_header and lang.standard.opencl:
             defines = _base_header()(defines, release, bool(flags))
         if setup.effects:
+            from gpudefs.driver.lowering.effects import with_effects
+
             defines = with_effects(defines, setup.effects, self.named_macros)
         return defines
 
@@ -97,6 +110,8 @@ class PassOptions(NamedTuple):
         setup = self.setup
         host = self.aux if self.side == "device" else self.target
         if host and host.cpu and self.has_native_host and setup.lang.predefines:
+            from gpudefs.driver.lowering.machine import native_doubts
+
             return {**setup.doubts, **native_doubts(host, self.version.release)}
         return setup.doubts
 

@@ -121,3 +121,14 @@ def _disputed(release: Release, errors: dict[Release, GpudefsError]) -> GpudefsE
     if is_certain or isinstance(first, CannotTellError):
         return first
     return CannotTellError(f"cannot tell for {release}, since {first}")
+
+
+def predefined(readings: Sequence[Reading]) -> Defines:
+    options, _, defines = readings[0]
+    release = options.version.release
+    if release.follows is release:
+        return defines
+
+    from gpudefs.macros.agreement import snapshot_macros
+
+    return snapshot_macros([each.defines for each in readings], release.build)

@@ -1,8 +1,10 @@
 """`-Xarch_*`, which hands one flag to some passes only."""
 
 from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import INPUT, Arg
+from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options
+from gpudefs.driver.options.combinations import check_combinations, check_mitigations
 from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.request import MACRO_OPTIONS, sort_options
 from gpudefs.driver.options.support import XARCH, exists, refusal, support_for
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import CommandError, RejectedFlagError, UnsupportedFlagError, quote
@@ -20,11 +22,43 @@ _NOT_MODELLED = (
     *spellings.GPU_OPTIONS,
     *spellings.SIDE_FLAGS,
 )
+# One pass's -D and -U, its active flags, its flags that have no rule, and of those -Xarch_'s.
+PassFlags = tuple[tuple[str, ...], Options, Options, Options]
+
+
+def flags_reaching(
+    command: Options,
+    active: Options,
+    without_rule: Options,
+    toolchain: Toolchain,
+    target: TargetID | None,
+) -> PassFlags:
+    """`active` and `without_rule` are what the pass gets of the command without -Xarch_."""
+    own, args, release = {*active, *without_rule}, [], toolchain.release
+    for arg in command:
+        if arg.name == "-Xarch_":
+            args += unwrap(arg, toolchain, target)
+        elif arg in own or arg.name in MACRO_OPTIONS:
+            args.append(arg)
+    _, macro_flags, options = sort_options(args)
+    handed = tuple(
+        a for a in options if a not in own and support_for(a, XARCH, release) != "modelled"
+    )
+    for arg in handed:
+        is_measured = support_for(arg, toolchain.mode_alone, release) == "measured"
+        if is_measured and arg.name.startswith("-m"):
+            raise UnsupportedFlagError(f"gpudefs cannot tell which passes {quote(arg)} reaches")
+    without_rule = tuple(arg for arg in options if arg in without_rule or arg in handed)
+    mode = toolchain.mode_alone if handed else toolchain.mode
+    check_combinations(without_rule, Args(options), mode, release)
+    if toolchain.triple.arch == "x86_64":
+        check_mitigations(Args(options))
+    return macro_flags, options, without_rule, handed
 
 
 def unwrap(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> list[Arg]:
     """The flags that a pass gets from one `-Xarch_*`."""
-    if not _applies(xarch.spelling.removeprefix("-Xarch_"), toolchain, target):
+    if not applies(xarch, toolchain, target):
         return []
     try:
         inner = parse_arguments([xarch.value])
@@ -37,8 +71,9 @@ def unwrap(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> list[Ar
     return [arg for arg in inner if _counts(arg, toolchain)]
 
 
-def _applies(selector: str, toolchain: Toolchain, target: TargetID | None) -> bool:
+def applies(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> bool:
     release, is_device = toolchain.release, toolchain.is_device
+    selector = xarch.spelling.removeprefix("-Xarch_")
     if selector in ("host", "device"):
         return release in rules.XARCH_FOR_SIDES and (selector == "device") == is_device
     if release in rules.XARCH_FOR_TRIPLES and selector == toolchain.triple.spelled_arch:

@@ -3,7 +3,8 @@
 import re
 
 from gpudefs.driver.options.arguments import INPUT, Args
-from gpudefs.errors import CommandError, NotAMDGPUError, quote
+from gpudefs.driver.options.spellings import CHOOSE_LANGUAGE
+from gpudefs.errors import CommandError, NotAMDGPUError, UnsupportedFlagError, quote
 from gpudefs.targets.standards import ASSEMBLY
 
 # Not a value that lost its flag, nor a flag whose hyphen was pasted as a dash.
@@ -48,7 +49,7 @@ def input_language(args: Args, is_cxx: bool, is_stdpar: bool) -> tuple[str, str]
     forced = ""
     for_all = _CL_LANGUAGES.get(args.last_name("/TP", "/TC"))
     languages: dict[str, str] = {}
-    others = []
+    others, is_by_suffix = [], False
     for name, value, _, _ in args.all(INPUT, "-x", "/Tp", "/Tc"):
         if name == "-x":
             forced = "" if value == "none" else value
@@ -56,9 +57,12 @@ def input_language(args: Args, is_cxx: bool, is_stdpar: bool) -> tuple[str, str]
             languages[_CL_LANGUAGES[name]] = value
         elif FILE_LIKE.match(value):
             if language := forced or suffix_language(value):
+                is_by_suffix |= not forced
                 languages[for_all or forced or promoted.get(language, language)] = value
             elif value not in ("-", "/dev/null", "%s"):
                 others.append(value)
+    if (chooser := args.last(*CHOOSE_LANGUAGE)) and (is_by_suffix or not (forced or languages)):
+        raise UnsupportedFlagError(f"{quote(chooser)} changes what a suffix means; give -x")
     if len(languages) > 1:
         first, second, *_ = languages.values()
         raise CommandError(f"{quote(first)} and {quote(second)} differ in language; give one input")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from gpudefs.driver.options import spellings
 from gpudefs.driver.options.arguments import INPUT, Arg, Args
-from gpudefs.driver.options.combinations import check_fatal_warnings
 from gpudefs.driver.options.parsing import Syntax, parse_arguments
 from gpudefs.driver.options.request import Request, significant, without_flags
 from gpudefs.driver.words import programs
@@ -169,7 +168,9 @@ def _read(
         _check_unexpanded(args)
     language, source = input_language(options, mode == "g++", "--hipstdpar" in options)
     _check_program(program, options, language, context.version is not None)
-    check_fatal_warnings(options)
+    early = options.last(*spellings.ONLY_WITH_E) if syntax == "gcc" else None
+    if early and options.has_any("-c", "-S") and not options.has_any("-E", "-M", "-MM"):
+        raise RejectedFlagError(f"clang takes {quote(early)} only with -E", early)
     for stray in options.all(INPUT):
         if not FILE_LIKE.match(stray.value):
             raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
