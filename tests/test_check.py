@@ -64,7 +64,9 @@ def test_a_vouched_flag(check):
 
 def test_entries_that_look_alike_are_told_apart(check):
     commands = [f"clang++ {A} -o o/{name}.o -c src/{name}" for name in ("a.hip", "b.hip", "c.cu")]
-    report = json.loads(check(*commands, "clang++ -m32 d.hip", options=["--format=json"]).out)
+    report = json.loads(
+        check(*commands, "clang++ -fplugin=a.so d.hip", options=["--format=json"]).out
+    )
     assert list(report["problems"]["23"].values()) == [["src/c.cu"]]
     assert list(report["undecided"]["23"].values()) == [["d.hip"]]
 
@@ -89,7 +91,7 @@ def test_lists(run, write):
 
 
 def test_annotations(check):
-    commands = ("clang++ --offload-arch=gfx9999 a,b.hip", f"clang++ {A} -m32 c.hip")
+    commands = ("clang++ --offload-arch=gfx9999 a,b.hip", f"clang++ {A} -fplugin=a.so c.hip")
     first, second = check(*commands, options=["--format=github"]).out.splitlines()
     assert first.startswith("::error file=a%2Cb.hip,line=1,title=gpudefs broken::")
     assert "title=gpudefs cannot-tell::" in second

@@ -182,7 +182,7 @@ def test_response_file_faults(write):
             "versions of hipcc",
         ),
         (f"{PLAIN} -ffast-mat", RejectedFlagError, "did you mean '-ffast-math'"),
-        (f"{PLAIN} -m32", UnsupportedFlagError, "-m32"),
+        (f"{PLAIN} -fplugin=a.so", UnsupportedFlagError, "-fplugin"),
         (f"{PLAIN} -Xclang -fno-wchar", UnsupportedFlagError, "-fno-wchar"),
         (f"{PLAIN} --config=my.cfg", UnsupportedFlagError, "--config"),
         (f"{PLAIN} -fsanitize=address,thread", UnsupportedFlagError, "thread"),

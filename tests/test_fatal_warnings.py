@@ -28,10 +28,10 @@ def verdicts(flags, releases=(14, 19, 23)):
         ("-Werror -D__HIP__=2", "-Wno-everything"),
         ("-Werror -frounding-math", "-Wno-unsupported-floating-point-opt"),
         ("-Werror -fsanitize=address", "-fno-gpu-sanitize"),
-        ("-Werror -Xarch_host -O2 -ffp-model=fast -ffp-model=precise", "-w"),
-        ("-Werror -Xarch_gfx906 -O2", "--offload-arch=gfx906"),
+        ("-Werror -ffp-model=fast -ffp-model=precise", "-w"),
+        ("-Werror -Xarch_gfx906 -DA", "--offload-arch=gfx906"),
         ("-Werror -mno-cumode", "-Wno-option-ignored"),
-        ("-Werror -ftime-trace-granularity=9", "-ftime-trace"),
+        ("-Werror -feliminate-unused-debug-types", "-g"),
     ],
 )
 def test_a_warning_and_its_cure(flags, cure):

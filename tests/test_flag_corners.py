@@ -115,9 +115,9 @@ OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn
         f"{HIP} -Xarch_host -fsanitize=thread",
         f"{HIP} -march=native",
         f"{HIP} --cuda-host-only -mlong-double-64",
-        f"{HIP} -Xarch_host -fxray-instrument",
+        f"{HIP} --cuda-host-only -fxray-instrument",
         f"{HIP} -mno-soft-float -mbranches-within-32B-boundaries",
-        f"{HIP} -fsanitize=undefined,vptr -fsanitize-minimal-runtime -fno-sanitize=vptr",
+        f"{HIP} -fsanitize=undefined -fsanitize-minimal-runtime",
         f"{HIP} -fsanitize=vptr -ffp-eval-method=source",
         f"{HIP} -march=znver3 --gpu-use-aux-triple-only",
         f"{HIP} -ffixed-point -ObjC++",
@@ -127,6 +127,7 @@ OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn
         f"{HIP} -Werror -Wno-error -ffp-model=strict",
         f"{HIP} -march=native -mno-avx2",
         f"--driver-mode=cl {HIP} /O2 /EHsc /MD /std:c++20",
+        f"--driver-mode=cl {HIP} /nologo /W4 /WX /utf-8 /O2 /EHsc /MD /DNDEBUG /wd4996",
         f"--driver-mode=cl {HIP} /GR- /GS- /Od /LDd /J /DA#2 /clang:-DB",
         "-cc1 -triple=amdgcn -target-cpu gfx900",
     ],
@@ -193,6 +194,12 @@ CL = f"--driver-mode=cl {HIP}"
         f"{HIP}:xnack+ -fsanitize=address,address",
         f"{HIP} -Werror -frounding-math",
         f"{CL} /fp:strict /WX",
+        f"{CL} /LD /WX",
+        f"{CL} -no-such-option /WX",
+        f"{HIP} -Xarch_device -fsanitize=vptr",
+        f"{HIP} -Xarch_host -fsanitize-coverage=trace-cmp",
+        f"{WINDOWS} --offload-arch=gfx900:xnack+ --cuda-device-only -fsanitize=address,memory",
+        "-xc -fopenmp --offload-arch=gfx906 --hip-link -ffast-math",
         "-xhip --offload-arch=amdgcnspirv --target=aarch64-linux-gnu -cl-std=CLC++",
         "-xc -fopenmp --offload-arch=gfx906 --cuda-device-only -mips5",
         f"{HIP} --cuda-host-only -Xarch_device -EL",
@@ -274,6 +281,10 @@ def test_an_aarch64_host_with_no_floating_point():
 )
 def test_flags_that_are_taken_only_apart_or_elsewhere(command):
     assert compared(22, command.split()).verdict.name in ("BOTH_REJECT", "REFUSED")
+
+
+def test_a_flag_of_the_drivers_after_xarch():
+    assert disagreements(f"{HIP} -Xarch_host -fopenmp-new-driver".split(), [14]) == []
 
 
 def test_the_place_of_the_spirv_pass():

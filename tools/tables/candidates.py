@@ -44,12 +44,14 @@ _TRIED_AFTER_ALL = "-X$|-Xcuda-|-Xanalyzer|-fcrash-diagnostics|-fmodule-file-dep
 
 
 def sample_words(flag: str, kind: str = "") -> Words:
-    """The words that stand for a key of the tables."""
+    """The words that stand for a key of the tables. `kind` may be an -Xarch_ to put before it."""
     pattern = next((pattern for pattern in _SAMPLES if flag.endswith(pattern)), "")
     spelling, value = flag.removesuffix(pattern), _SAMPLES.get(pattern, "")
     syntax = kind if kind in (CLANG_CL, FRONT_END) else "gcc"
     is_apart = option_table(syntax).get(spelling, ("",))[0] == "separate"
     words = (spelling, value) if is_apart else (spelling + value,)
+    if kind.startswith("-Xarch_"):
+        return (kind, *words)
     if kind == FRONT_END:
         return tuple(word for inner in words for word in ("-Xclang", inner))
     return words

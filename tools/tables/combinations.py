@@ -11,10 +11,12 @@ from contextlib import suppress
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
 from gpudefs.driver.lowering.effects import RESERVED_NAMES, changes_of
 from gpudefs.driver.options.arguments import Arg
-from gpudefs.driver.options.combinations import MITIGATIONS, NEEDS
+from gpudefs.driver.options.combinations import MITIGATIONS, NEEDS, excluding
+from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH, holds
 from gpudefs.errors import GpudefsError
 from gpudefs.releases.release import Release
+from tools.tables.candidates import sample_words
 from tools.tables.common import across_releases, grouped, nested, table
 from tools.tables.effects import places_of
 from tools.tables.modes import DIRECT, kinds, modes
@@ -49,8 +51,13 @@ class _Search:
                 names = {n for p in places for n in changes_of(Arg("", text=flag), p, release)}
                 if RESERVED_NAMES not in names and flag not in NEEDS:
                     self.names[flag] = names
-        for flag in [f for f in self.names if f.replace("no-", "") in MITIGATIONS]:
-            self.names.pop(flag, None)
+        context = parse_arguments(trial.context)
+        for flag in list(self.names):
+            is_excluded = mode != CLANG_CL and excluding(
+                parse_arguments(sample_words(flag))[0], context
+            )
+            if is_excluded or flag.replace("no-", "") in MITIGATIONS:
+                del self.names[flag]
         self._alone = {f: trial.observe([f]).passes for f, names in self.names.items() if names}
 
     def fails(self, group: list[str]) -> bool:

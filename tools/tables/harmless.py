@@ -7,17 +7,19 @@ halved until the flag at fault is found. Such a flag is a suspect, which `effect
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product
 
 from gpudefs.checks.compiler import reference_command
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import CHOOSE_LANGUAGE, SWEEPING
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH
+from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.candidates import candidates, partner_words, sample_words
 from tools.tables.common import across_releases, grouped, nested, table
-from tools.tables.modes import DIRECT, DriverSieve, joined, kinds, modes
+from tools.tables.modes import DIRECT, SIDES, DriverSieve, joined, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
 
 _SMALL_GROUP, _LARGE_GROUP = 24, 160
@@ -78,6 +80,28 @@ def _choose_a_language(release: Release, flags: list[str], given: list[str]) -> 
     return found
 
 
+def _differ_after_xarch(release: Release, harmless: Mapping[str, set[str]]) -> set[str]:
+    """Of the flags that are harmless on a side, those that are not if only that side gets them."""
+    shuffler, found = random.Random(release.name), set()
+    everywhere = harmless[XARCH] & harmless["linux"] & harmless["amdgcn"]
+    trials = [
+        (Trial(release, f"-Xarch_{side}", context), kind, side)
+        for kind, side in product(("linux", "openmp"), SIDES)
+        for context in islice(contexts(kind, release), 2 * (release in rules.XARCH_FOR_SIDES))
+    ]
+    for trial, _, _ in trials:
+        for group in groups(sorted(everywhere - found), _LARGE_GROUP, shuffler):
+            found |= _at_fault(trial, group)
+    for trial, kind, side in trials:
+        rest = harmless[XARCH] & (harmless[kind] | harmless[f"{kind}/{side}"]) - everywhere - found
+        if side == "device":
+            # The driver's model holds these against a GPU's own triple.
+            rest = {f for f in rest if not f.startswith(("-m", "-fsanitize="))}
+        for group in groups(sorted(rest), _SMALL_GROUP, shuffler):
+            found |= _at_fault(trial, group)
+    return found
+
+
 def _measure(release: Release) -> Iterator[tuple]:
     sieve = DriverSieve(release)
     listed = candidates(release, "gcc")
@@ -107,6 +131,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         suspects[kind] = set() if modes(kind) else suspects[kind] - harmless[kind]
     # `effects` has no rows for these two. After -Xarch_, this says only that the driver takes it.
     suspects[FRONT_END] = suspects[XARCH] = set()
+    harmless[XARCH] -= _differ_after_xarch(release, harmless)
     usual = harmless["linux"] | harmless["amdgcn"] | suspects["linux/both"] | suspects["amdgcn"]
     choosing = _choose_a_language(release, sorted(usual), [])
     overriding = _choose_a_language(release, sorted(choosing), ["-xc"])

@@ -10,9 +10,10 @@ from random import Random
 
 from gpudefs._tables.flags import KNOWN
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
+from gpudefs.driver.options import clang_cl
 from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.driver.options.spellings import SIDE_FLAGS
-from gpudefs.driver.options.support import holds
+from gpudefs.driver.options.support import CLANG_CL, holds
 from gpudefs.driver.options.warnings import IGNORED, UNUSED, WATCHED
 from gpudefs.releases.release import UPSTREAM, Release
 from gpudefs.releases.spans import span
@@ -40,7 +41,7 @@ _USERS = {
 # These change all that the driver does, or give many others a use.
 _TRIED_ALONE = r"-fsanitize=|-fmodules$|-O|--hip-link|-+traditional|-rewrite|-+sycl|-fsycl"
 _GROUP = 60
-_WARNING = re.compile(r"warning: .*?(?<![\w-])(-[^\s':]+).* \[-W(.*)\]")
+_WARNING = re.compile(r"warning: .*?(?<![\w-])([-/][^\s':]+).* \[-W(.*)\]")
 _FOR_THE_LINKER = "-l* -L* -Wl,* -Xlinker* -rpath* -shared -rdynamic".split()
 
 
@@ -72,6 +73,19 @@ def _candidates(release: Release, kind: str) -> dict[Words, str]:
         if release in span(KNOWN.get(arg.spelling, "")) and arg.name not in SIDE_FLAGS:
             flags.add(flag)
     return {sample_words(flag): flag for flag in sorted(flags.union(_FOR_THE_LINKER) - {MUTING})}
+
+
+def _candidates_in_cl(release: Release) -> dict[Words, str]:
+    rows = (*HARMLESS.items(), *SUSPECTS.items())
+    flags = {flag for flag, row in rows if holds(row, CLANG_CL, release)}
+    for spelling, (shape, where, *alias) in option_table("cl").items():
+        if (
+            shape == "flag"
+            and release in span(where)
+            and {spelling, *alias[:1]} & clang_cl.MODELLED
+        ):
+            flags.add(spelling)
+    return {sample_words(flag, CLANG_CL): flag for flag in sorted(flags)}
 
 
 class _Driver:
@@ -106,8 +120,12 @@ class _Driver:
         return found
 
     def earning(self, warning: str, base: Words, flags: Iterable[Words]) -> set[Words]:
-        size = sys.maxsize if warning in _INERT else 1
-        return {w for w, name in self.warnings(base, sorted(flags), size) if name == warning}
+        """Inert flags go together first. One that then earns nothing is still tried alone."""
+        left, found = sorted(flags), set()
+        for size in (sys.maxsize, 1) if warning in _INERT else (1,):
+            found |= {w for w, name in self.warnings(base, left, size) if name == warning}
+            left = [words for words in left if words not in found]
+        return found
 
 
 def _warned(driver: _Driver, base: Words, flags: dict[Words, str]) -> Iterator[tuple[str, str]]:
@@ -147,7 +165,12 @@ def _measure(release: Release) -> Iterator[tuple]:
         if kind in DIRECT or kind in OFFLOAD:
             in_c = (*base, "-xc") if kind in DIRECT or "-fopenmp" in base else base
             found = _warned(driver, tuple(with_rocm(release, in_c)), _candidates(release, kind))
-            yield from (("warned", flag, warning, kind) for flag, warning in found)
+        elif kind == CLANG_CL:
+            alone = (*base, "/clang:-nogpulib", "/clang:-nocudainc")
+            found = _warned(driver, alone, _candidates_in_cl(release))
+        else:
+            continue
+        yield from (("warned", flag, warning, kind) for flag, warning in found)
 
 
 def generate() -> str:

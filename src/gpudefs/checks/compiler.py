@@ -95,7 +95,8 @@ def reference_command(args: Sequence[str], action: Sequence[str] = _DUMP_MACROS)
     """The arguments that define "exactly clang's", with the host pinned."""
     if "-cc1" in args[:1]:
         return [*args, *action]
-    args = [word for word in args if word not in OTHER_OUTPUTS]
+    pairs = zip(("", *args), args, strict=False)
+    args = [word for before, word in pairs if word not in OTHER_OUTPUTS or before[:2] == "-X"]
     pinned = any(word.startswith(("--target=", "-target")) for word in args)
     is_cl = "--driver-mode=cl" in args
     host = [] if pinned or is_cl else [f"--target={DEFAULT_HOST}"]

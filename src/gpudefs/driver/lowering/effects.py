@@ -95,6 +95,9 @@ def effects_in_pass(
             other = measured(arg, SPIRV_OFFLOAD) or {}
             if other != (changes or {}):
                 changes = {name: {} for name in (*(changes or ()), *other)}
+        if changes and arg in handed and not sure_names().isdisjoint(changes):
+            # It may work by changing the driver's plan, which is made before -Xarch_ is read.
+            changes = {name: {} for name in changes}
         found += [] if changes is None else [Effect(arg, changes)]
     for mark in args.all(MEASURED_IN_CL):
         (arg,) = parse_arguments([mark.text], "cl")

@@ -34,11 +34,13 @@ def _lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     is_amdgpu = toolchain.triple.arch in ("amdgcn", "r600")
     if args.flag("-munsafe-fp-atomics") and (on_any_side or is_amdgpu):
         yield Arg("-munsafe-fp-atomics")
-    if not is_hip:
+    if is_hip:
+        yield from [Arg("-fgpu-rdc")] * args.flag("-fgpu-rdc")
+        yield from forwarded(args, "-fgpu-default-stream=", "--hipstdpar")
+    elif not (
+        toolchain.host and "--hip-link" in args and release in rules.HIP_LINK_MAKES_HOST_HIPS
+    ):
         return
-    if args.flag("-fgpu-rdc"):
-        yield Arg("-fgpu-rdc")
-    yield from forwarded(args, "-fgpu-default-stream=", "--hipstdpar")
     follows_fast_math = release in rules.FAST_MATH_IMPLIES_APPROX_FLAG
     by_default = follows_fast_math and args.flag("-ffast-math")
     if args.flag("-fgpu-approx-transcendentals", by_default) and (
@@ -64,5 +66,5 @@ def _settle(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions
 
 
 _SWITCHES = ("-munsafe-fp-atomics", "-fgpu-rdc", "-fgpu-approx-transcendentals", "-ffast-math")
-_OTHERS = ("-fopenmp-version=", "-fgpu-default-stream=", "--hipstdpar")
+_OTHERS = ("-fopenmp-version=", "-fgpu-default-stream=", "--hipstdpar", "--hip-link")
 TOPIC = Topic((*_OPENMP_SWITCHES, *with_negations(*_SWITCHES), *_OTHERS), _lower, _settle)

@@ -60,6 +60,11 @@ def as_driver_options(args: Sequence[Arg], release: Release) -> tuple[Arg, ...]:
         raise UnsupportedFlagError("clang-cl takes the address sanitizer with no debug runtime")
     return (
         *_defaults(every, release),
+        *(
+            Arg(spellings.WRITTEN_IN_CL, a.spelling, text=str(a))
+            for a in args[:end]
+            if "-W" in every
+        ),
         *(option for arg in own for option in _translated(arg, own, release)),
         *(arg for arg in args[end + 1 :] if arg.name not in MODELLED),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from gpudefs.driver.options.arguments import Arg, Args, family
-from gpudefs.driver.options.spellings import HOST_SANITIZERS
+from gpudefs.driver.options.spellings import HOST_SANITIZERS, SHADOWING_SANITIZERS
 from gpudefs.driver.options.support import holds, support_for, table_keys
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.releases.release import Release
@@ -64,7 +64,10 @@ def check_combinations(flags: Sequence[Arg], every: Args, mode: str, release: Re
                 raise UnsupportedFlagError(f"clang takes {quote(arg)} only beside {needed}")
     flags = [*flags, *every.all("-fsanitize=")]
     named = {arg.value for arg in flags if arg.name == "-fsanitize="}
-    if len(apart := sorted(named & HOST_SANITIZERS)) > 1:
+    apart = sorted(named & HOST_SANITIZERS)
+    if len(apart) < 2 and "address" in named and named & SHADOWING_SANITIZERS:
+        apart = ["address", *apart]
+    if len(apart) > 1:
         raise UnsupportedFlagError(
             f"clang does not take the sanitizers {' and '.join(apart)} together"
         )

@@ -38,8 +38,14 @@ def significant(args: Args, syntax: Syntax = "gcc") -> tuple[tuple[Arg, ...], tu
     Under -Werror, what bears on warnings stays.
     """
     dropped = _NOT_FLAGS if syntax == "cc1" else _INSIGNIFICANT
-    if "-W" in args and any(arg.value.startswith("error") for arg in args.all("-W")):
+    if (
+        syntax != "cc1"
+        and "-W" in args
+        and any(arg.value.startswith("error") for arg in args.all("-W"))
+    ):
         dropped -= spellings.BEAR_ON_WARNINGS
+        # With no input, the command is the reference one, which does not link.
+        args = args if INPUT in args else Args((*args.every, Arg("-E")))
     if syntax != "gcc" or "-Xarch_" in args:
         # The order of the macros among the other options matters here.
         return tuple(arg for arg in args.every if arg.name not in dropped), ()

@@ -70,6 +70,7 @@ FROM_CL_OPTIMIZATION = "</O>"
 DROPPED_SANITIZER = "<a sanitizer that the device lacks>"
 CL_NO_RTTI_DATA = "</GR->"
 CL_PROTECTS_STACK = "</GS>"
+WRITTEN_IN_CL = "<an option of clang-cl, which may earn a warning>"
 MEASURED_IN_CL = "<measured option of clang-cl>"
 
 MODELLED = frozenset().union(
@@ -134,7 +135,9 @@ WARNING_SWITCHES = tuple(
     "-W -Wdeprecated -Wno-deprecated -w -Qunused-arguments --start-no-unused-arguments".split()
 )
 # Under -Werror, these are no longer beside the point.
-BEAR_ON_WARNINGS = _LATER_TOOLS.union(STOP_BEFORE_LINKING, ("-W", "-w", "-Qunused-arguments"))
+BEAR_ON_WARNINGS = _LATER_TOOLS.union(
+    STOP_BEFORE_LINKING, ("-W", "-w", "-Qunused-arguments", WRITTEN_IN_CL)
+)
 HARMLESS_BY_KIND = (
     INCLUDE_OPTIONS | _FILES_AND_ACTIONS | _INSTALLED_FILES | _WARNINGS | _LATER_TOOLS
 )

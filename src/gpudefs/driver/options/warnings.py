@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Final
 
 from gpudefs.driver.options.arguments import Arg, Args, Options
-from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
-from gpudefs.driver.options.support import table_keys
+from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING, WRITTEN_IN_CL
+from gpudefs.driver.options.support import CLANG_CL, exists, table_keys
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, did_you_mean, quote
 from gpudefs.releases.release import Release
@@ -22,7 +22,7 @@ _UNKNOWN, _STRICT = "unknown-warning-option", "unsupported-floating-point-opt"
 _UNCONDITIONAL = (IGNORED, "deprecated", "deprecated-ofast")
 WATCHED = (
     *_UNCONDITIONAL,
-    *(UNUSED, _UNKNOWN, _STRICT, "option-ignored", "macro-redefined"),
+    *(UNUSED, _UNKNOWN, _STRICT, "option-ignored", "macro-redefined", "unknown-argument"),
     *("overriding-option", "overriding-t-option", "overriding-complex-range"),
 )
 _WITHIN = {IGNORED: "invalid-command-line-argument", "deprecated-ofast": "deprecated"}
@@ -111,12 +111,16 @@ def _warned(args: Args, toolchain: Toolchain) -> Iterator[tuple[Arg, str]]:
 
     present = {f"-x{toolchain.language}", *args}
     for arg in args.every:
+        kind, release = toolchain.table_kind, toolchain.release
+        if arg.name == WRITTEN_IN_CL:
+            kind, arg = CLANG_CL, Arg("", arg.text.removeprefix(arg.value), arg.value, arg.text)
+            if arg.spelling and not exists(arg, release, "cl"):
+                yield arg, "unknown-argument"
         keys = ["-Wl,*"] if str(arg).startswith("-Wl,") else table_keys(arg)
-        row = next((WARNED[key] for key in keys if key in WARNED), {})
-        for words, where in row.items():
+        for words, where in next((WARNED[key] for key in keys if key in WARNED), {}).items():
             warning, *users = words.split()
             is_used = any(name.startswith(tuple(users)) for name in present - {arg.name})
-            if toolchain.table_kind in rows_for(where, toolchain.release) and not is_used:
+            if kind in rows_for(where, release) and not is_used:
                 yield arg, warning
 
 

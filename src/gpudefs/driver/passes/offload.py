@@ -17,7 +17,7 @@ from gpudefs.driver.passes.compilation import Compilation
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.xarch import PassFlags, applies, flags_reaching, unwrap
 from gpudefs.errors import UnsupportedFlagError, quote
-from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID
+from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.spans import pick
 from gpudefs.targets.options import TargetOptions
@@ -107,6 +107,9 @@ class OffloadPlanner:
             compilation.toolchain.kind == "aarch64" or release not in rules.DEVICE_FOLLOWS_HOST
         ):
             raise UnsupportedFlagError("gpudefs does not model -mcpu here; use --offload-arch")
+        for arg in self._gpu_args:
+            if arg.name == "-mcpu=" and release in rules.OFFLOAD_CHECKS_MCPU:
+                parse_target_id(arg.value, release, "amdgcn")
         is_checked = (
             "device" in compilation.sides or release not in rules.HOST_ONLY_IGNORES_ID_FEATURES
         )

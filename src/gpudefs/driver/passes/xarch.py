@@ -93,4 +93,7 @@ def _counts(arg: Arg, toolchain: Toolchain) -> bool:
         is_for_a_gpu = toolchain.is_device and arg.name.startswith("-m")
         if is_for_a_gpu and support_for(arg, "amdgcn", release) != "harmless":
             raise refusal(arg, XARCH, release, [])
+        is_checked = toolchain.is_device and release in rules.DEVICE_SANITIZER_IS_CHECKED
+        if is_checked and arg.name == "-fsanitize=":
+            support_for(arg, "amdgcn", release)
     return True
