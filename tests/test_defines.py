@@ -226,3 +226,10 @@ def test_a_target_id_is_a_value():
     assert repr(target) == "TargetID(processor='gfx90a', sramecc=None, xnack=True)"
     with pytest.raises(AttributeError):
         target.xnack = False
+
+
+@pytest.mark.parametrize(("gpu", "status"), [("gfx90a", 0), ("gfx9999", 2)])
+def test_the_script_ends_early_but_loses_nothing(run, gpu, status):
+    command = [sys.executable, "-E", "-c", "from gpudefs.cli.main import script; script()"]
+    done = subprocess.run([*command, "defines", gpu], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (status, *run("defines", gpu)[1:])

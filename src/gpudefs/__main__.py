@@ -2,6 +2,6 @@
 
 import sys
 
-from gpudefs.cli.main import script
+from gpudefs.cli.main import main
 
-sys.exit(script())
+sys.exit(main())

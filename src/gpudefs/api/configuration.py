@@ -11,7 +11,7 @@ from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.request import Forcing, Request, forcing_of, significant, without_flags
 from gpudefs.driver.options.spellings import GPU_OPTIONS, SIDE_FLAGS
 from gpudefs.driver.passes.pass_options import Compiled
-from gpudefs.driver.passes.readings import Reading, predefined, read_passes
+from gpudefs.driver.passes.readings import Reading, predefined, read_afresh
 from gpudefs.errors import CommandError, LanguageError, TripleError, quote
 from gpudefs.gpus.kind import GPUKind
 from gpudefs.gpus.lookup import name_index
@@ -95,7 +95,7 @@ def configured_pass(
         raise LanguageError(f"{quote(lang)} has no host side; HIP and OpenMP offload do")
     version, own = _as_options(name, clang, triple, host, side, is_offload)
     request = Request(version, flags.language, own + flags.args, flags.macros, "gcc", amd_compat)
-    passes = read_passes(request).readings
+    passes = read_afresh(request)
     if len(passes) != 1:
         raise CommandError(
             f"the target and the flags make {len(passes)} passes; name one GPU and one side"

@@ -5,6 +5,7 @@ import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -32,12 +33,14 @@ class _Parser(ArgumentParser):
         raise CommandError(f"{message} (see '{self.prog} --help')")
 
 
-def script() -> int:
-    """A short process gains nothing from collecting cycles often, or as it exits."""
+def script() -> NoReturn:
+    """A short process gains nothing from collecting cycles, or from freeing all as it ends."""
     gc.set_threshold(100_000)
     status = main()
-    gc.freeze()
-    return status
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

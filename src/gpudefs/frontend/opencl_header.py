@@ -6,7 +6,7 @@ from itertools import groupby
 
 from gpudefs._tables.opencl_header import MACROS, SECTIONS
 from gpudefs.errors import SourceError
-from gpudefs.macros.defines import Defines, definitions_of, known_macros, with_layer
+from gpudefs.macros.defines import Defines, known_macros, layers_of, with_layer
 from gpudefs.macros.layer import Layer
 from gpudefs.macros.macro import Definition
 from gpudefs.preprocessor.conditions import evaluate
@@ -18,7 +18,7 @@ from gpudefs.releases.spans import span
 
 _GUARD = "_OPENCL_BASE_H_"
 _DIALECT = Dialect()
-_TESTED = tuple({name for _, test in SECTIONS.values() for name in IDENTIFIER.findall(test)})
+_TESTED = frozenset(name for _, test in SECTIONS.values() for name in IDENTIFIER.findall(test))
 
 # What a header does: the macros that it defines, and the names that it undefines.
 _Effect = tuple[Layer, list[str]]
@@ -35,16 +35,22 @@ class _Scope(dict[str, Definition]):
 def with_base_header(defines: Defines, release: Release, changed_by_user: bool) -> Defines:
     if changed_by_user and _GUARD in defines:
         return defines
-    values = definitions_of(defines, _TESTED)
+    shared, overlay = layers_of(defines)
+    tested = _tested_in(shared) | {name: overlay[name] for name in _TESTED.intersection(overlay)}
     # The user's text for a tested name may refer to any other macro.
-    if changed_by_user and not all(str(value or 1).isdigit() and value != "" for value in values):
+    if changed_by_user and not all(v is None or str(v).isdigit() for v in tested.values()):
         return with_layer(defines, *_effect(release, known_macros(defines)))
-    return with_layer(defines, *_usual_effect(release, values))
+    return with_layer(defines, *_usual_effect(release, frozenset(tested.items())))
+
+
+@lru_cache(maxsize=256)
+def _tested_in(layer: Layer) -> dict[str, Definition | None]:
+    return {**layer.among(_TESTED)}
 
 
 @lru_cache(maxsize=512)
-def _usual_effect(release: Release, values: tuple[Definition | None, ...]) -> _Effect:
-    return _effect(release, {n: v for n, v in zip(_TESTED, values, strict=True) if v is not None})
+def _usual_effect(release: Release, tested: frozenset[tuple[str, Definition | None]]) -> _Effect:
+    return _effect(release, {name: found for name, found in tested if found is not None})
 
 
 def _effect(release: Release, macros: Mapping[str, Definition]) -> _Effect:

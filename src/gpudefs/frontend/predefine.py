@@ -68,7 +68,7 @@ def _shared_macros(
 ) -> Layer:
     release = version.release
     kept = (lang.predefines, lang.char8, bool(lang.gnuc_version))
-    out = MacroBuilder(_type_macros(version, own, aux, lang.standard, *kept))
+    out = MacroBuilder()
     if lang.predefines:
         compiler.define_code_generation(lang, release, out)
         language.define_dialect(lang, release, out)
@@ -86,7 +86,7 @@ def _shared_macros(
         define_opencl(lang, own.opencl_profile, aux.opencl_profile if aux else None, release, out)
     if lang.cf_protection and release in rules.CET_MACRO_FOR_ALL_TARGETS:
         out.define("__CET__", lang.cf_protection)
-    return Layer(out)
+    return Layer(_type_macros(version, own, aux, lang.standard, *kept), out)
 
 
 @lru_cache(maxsize=128)

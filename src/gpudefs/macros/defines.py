@@ -55,7 +55,7 @@ class Defines(Mapping[str, str]):
             self._overlay = dict(definitions)
 
     def __getitem__(self, name: str) -> str:
-        found = self._overlay[name] if name in self._overlay else self._shared.macros.get(name)
+        found = self._overlay[name] if name in self._overlay else self._shared.get(name)
         if found is None:
             self.definition(name)
             raise KeyError(name)
@@ -104,7 +104,7 @@ class Defines(Mapping[str, str]):
         if name in self._overlay:
             own = self._overlay[name]
             return self._unknowns.doubts.get(name) if own is None else own
-        found = self._shared.macros.get(name)
+        found = self._shared.get(name)
         if found is None:
             for gap in self._unknowns.gaps:
                 if name in gap.hides:
@@ -215,17 +215,12 @@ def known_macros(defines: Defines) -> dict[str, Definition]:
 
 def with_layer(defines: Defines, layer: Layer, gone: Iterable[str]) -> Defines:
     """A set with all of a layer defined on top of it, and then some names undefined."""
-    overlay = {n: found for n, found in defines._overlay.items() if n not in layer.macros}
+    macros = layer.macros
+    overlay = {n: found for n, found in defines._overlay.items() if n not in macros}
     if (unknowns := defines._unknowns) is not NO_UNKNOWNS:
         doubts = {name: doubt for name, doubt in unknowns.doubts.items() if name in overlay}
         unknowns = Unknowns(doubts, unknowns.gaps)
     return layered(defines._shared.under(layer), overlay | dict.fromkeys(gone), unknowns)
-
-
-def definitions_of(defines: Defines, names: Iterable[str]) -> tuple[Definition | None, ...]:
-    """None for a name that is undefined or unknown."""
-    overlay, shared = defines._overlay, defines._shared.macros
-    return tuple([overlay[name] if name in overlay else shared.get(name) for name in names])
 
 
 def redefined(defines: Defines, changes: Overlay) -> Defines:

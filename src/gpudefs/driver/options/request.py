@@ -13,8 +13,10 @@ MACRO_OPTIONS = ("-D", "-U")
 Forcing = tuple[Options, str] | None
 
 _FORCING = ("-include", "-imacros", "-include-pch")
+_MAY_FORCE = frozenset((*_FORCING, "-Xarch_", *spellings.TO_THE_FRONT_END))
 _NOT_FLAGS = frozenset((INPUT, "-x"))
 _INSIGNIFICANT = spellings.HARMLESS_BY_KIND | _NOT_FLAGS
+_IDLE_UNDER_WERROR = _INSIGNIFICANT - spellings.BEAR_ON_WARNINGS
 
 
 class Request(NamedTuple):
@@ -38,24 +40,24 @@ def significant(args: Args, syntax: Syntax = "gcc") -> tuple[tuple[Arg, ...], tu
     Under -Werror, what bears on warnings stays.
     """
     dropped = _NOT_FLAGS if syntax == "cc1" else _INSIGNIFICANT
-    if (
-        syntax != "cc1"
-        and "-W" in args
-        and any(arg.value.startswith("error") for arg in args.all("-W"))
-    ):
-        dropped -= spellings.BEAR_ON_WARNINGS
-        # With no input, the command is the reference one, which does not link.
-        args = args if INPUT in args else Args((*args.every, Arg("-E")))
-    if syntax != "gcc" or "-Xarch_" in args:
-        # The order of the macros among the other options matters here.
-        return tuple(arg for arg in args.every if arg.name not in dropped), ()
+    # Elsewhere, the order of the macros among the other options matters.
+    apart = MACRO_OPTIONS if syntax == "gcc" and "-Xarch_" not in args else ()
     options, macros = [], []
     for arg in args.every:
-        if (name := arg.name) in MACRO_OPTIONS:
+        if (name := arg.name) in apart:
             macros.append(name + arg.value)
         elif name not in dropped:
             options.append(arg)
+        elif name == "-W" and arg.value.startswith("error"):
+            return _with_warnings(args, apart)
     return tuple(options), tuple(macros)
+
+
+def _with_warnings(args: Args, apart: Sequence[str]) -> tuple[Options, tuple[str, ...]]:
+    kept = [a for a in args.every if a.name not in _IDLE_UNDER_WERROR and a.name not in apart]
+    # With no input, the command is the reference one, which does not link.
+    kept += [] if INPUT in args else [Arg("-E")]
+    return tuple(kept), tuple([arg.name + arg.value for arg in args.all(*apart)])
 
 
 def sort_options(args: Iterable[Arg]) -> tuple[list[Arg], tuple[str, ...], Options]:
@@ -72,9 +74,11 @@ def sort_options(args: Iterable[Arg]) -> tuple[list[Arg], tuple[str, ...], Optio
 
 
 def forcing_of(args: Args, directory: str = "") -> Forcing:
-    may_force = args.has_any(*_FORCING)
-    for arg in args.all("-Xarch_", *spellings.TO_THE_FRONT_END):
-        may_force |= "-include" in arg.value or "-imacros" in arg.value
+    if _MAY_FORCE.isdisjoint(args):
+        return None
+    may_force = args.has_any(*_FORCING) or any(
+        "-include" in arg.value or "-imacros" in arg.value for arg in args.all(*_MAY_FORCE)
+    )
     return (args.every, directory) if may_force else None
 
 

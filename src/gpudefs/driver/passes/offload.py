@@ -46,6 +46,7 @@ class OffloadPlanner:
             for arg in compilation.without_rule:
                 support_for(arg, SPIRV_OFFLOAD, self._release)
         _, options, _, _ = self._flags(toolchain, None)
+        options = tuple([arg for arg in options if arg.name[:2] == "-m"])
         host, self._has_native_host = hosts.host_options(options, toolchain.triple, self._release)
         passes = [self._device_pass(gpu, host) for gpu in gpus if "device" in compilation.sides]
         if compilation.has_xarch and not passes and self._release in rules.HOST_ONLY_CHECKS_XARCH:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gpudefs.driver.options.arguments import Arg
-from gpudefs.driver.options.parsing import Syntax
 from gpudefs.driver.options.request import Request, without_flags
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.plan import plan
@@ -19,7 +17,6 @@ from gpudefs.errors import (
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.defines import Defines
 from gpudefs.releases.release import Release
-from gpudefs.releases.versions import Version
 from gpudefs.releases.wording import describe
 
 # From AMD's "ROCm compiler reference" and OpenMP guide, and the build files of clr and rocWMMA.
@@ -86,18 +83,28 @@ def read_passes(request: Request) -> Passes:
 def _readings(request: Request) -> list[Reading]:
     version, language, args, macros, syntax, amd_compat = request
     found = []
-    for options, target, defines in _before_macros(version, language, args, syntax, amd_compat):
+    if macros:
+        request = Request(version, language, args, (), syntax, amd_compat)
+    for options, target, defines in _before_macros(request):
         options = PassOptions(*options[:-1], macros) if macros else options
         found.append(Reading(options, target, options.completed(defines)))
     return found
 
 
 @lru_cache(maxsize=256)
-def _before_macros(
-    version: Version, language: str, args: tuple[Arg, ...], syntax: Syntax, amd_compat: bool
-) -> list[tuple[PassOptions, TargetID | None, Defines]]:
-    planned = plan(Request(version, language, args, (), syntax, amd_compat))
-    return [(options, *options.compilers_macros()) for options in planned]
+def _before_macros(request: Request) -> list[tuple[PassOptions, TargetID | None, Defines]]:
+    return [(options, *options.compilers_macros()) for options in plan(request)]
+
+
+def read_afresh(request: Request) -> Sequence[Sequence[Reading]]:
+    """For a caller that keeps its own answers, and so needs the shared part only beside a -D."""
+    if request.macros or not request.version.release.is_upstream:
+        return read_passes(request).readings
+    found = []
+    for options in plan(request):
+        target, defines = options.compilers_macros()
+        found.append((Reading(options, target, options.completed(defines)),))
+    return found
 
 
 def _readings_of_known_flags(request: Request, reading: Release) -> tuple[list[Reading], list[str]]:

@@ -33,6 +33,7 @@ _SUFFIXES = {
     "bc": "ir",
 }
 _CL_LANGUAGES = {"/TP": "c++", "/TC": "c", "/Tp": "c++", "/Tc": "c"}
+BEAR_ON_THE_LANGUAGE = frozenset((INPUT, "-x", *_CL_LANGUAGES, *CHOOSE_LANGUAGE))
 
 
 def suffix_language(path: str) -> str | None:
@@ -50,12 +51,12 @@ def input_language(args: Args, is_cxx: bool, is_stdpar: bool) -> tuple[str, str]
     for_all = _CL_LANGUAGES.get(args.last_name("/TP", "/TC"))
     languages: dict[str, str] = {}
     others, is_by_suffix = [], False
-    for name, value, _, _ in args.all(INPUT, "-x", "/Tp", "/Tc"):
+    for name, value, _, _ in args.every:
         if name == "-x":
             forced = "" if value == "none" else value
         elif name in ("/Tp", "/Tc"):
             languages[_CL_LANGUAGES[name]] = value
-        elif FILE_LIKE.match(value):
+        elif name == INPUT and FILE_LIKE.match(value):
             if language := forced or suffix_language(value):
                 is_by_suffix |= not forced
                 languages[for_all or forced or promoted.get(language, language)] = value

@@ -9,7 +9,12 @@ from gpudefs.driver.options.arguments import INPUT, Arg, Args
 from gpudefs.driver.options.parsing import Syntax, parse_arguments
 from gpudefs.driver.options.request import Request, significant, without_flags
 from gpudefs.driver.words import programs
-from gpudefs.driver.words.inputs import FILE_LIKE, input_language, suffix_language
+from gpudefs.driver.words.inputs import (
+    BEAR_ON_THE_LANGUAGE,
+    FILE_LIKE,
+    input_language,
+    suffix_language,
+)
 from gpudefs.driver.words.launchers import Command, launched
 from gpudefs.driver.words.programs import Program, Recorded
 from gpudefs.driver.words.quoting import split_command
@@ -28,8 +33,7 @@ from gpudefs.errors import (
     UnsupportedFlagError,
     quote,
 )
-from gpudefs.releases.release import NEWEST
-from gpudefs.releases.versions import Version, usual_build
+from gpudefs.releases.versions import Version, parse_version
 from gpudefs.targets.triple import WINDOWS_HOST, names_amd_gpu
 
 _ASK_FOR_OFFLOAD = ("--offload-arch=", "--amdgpu-target=", "-fopenmp-targets=")
@@ -121,7 +125,7 @@ def read_invocation(command: Command, context: Context) -> Invocation:
         fault = None
     except ReleaseError as error:
         known, fault = None, error
-    version = known or usual_build(NEWEST)
+    version = known or parse_version(None)
     variants = [words]
     if program.name == "hipcc":
         from gpudefs.driver.words.hipcc import hipcc_words
@@ -166,13 +170,14 @@ def _read(
     options = Args(args)
     if UNEXPANDED in text:
         _check_unexpanded(args)
-    language, source = input_language(options, mode == "g++", "--hipstdpar" in options)
+    inputs = Args([arg for arg in args if arg.name in BEAR_ON_THE_LANGUAGE])
+    language, source = input_language(inputs, mode == "g++", "--hipstdpar" in options)
     _check_program(program, options, language, context.version is not None)
     early = options.last(*spellings.ONLY_WITH_E) if syntax == "gcc" else None
     if early and options.has_any("-c", "-S") and not options.has_any("-E", "-M", "-MM"):
         raise RejectedFlagError(f"clang takes {quote(early)} only with -E", early)
-    for stray in options.all(INPUT):
-        if not FILE_LIKE.match(stray.value):
+    for stray in inputs.every:
+        if stray.name == INPUT and not FILE_LIKE.match(stray.value):
             raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
     if not version.release.is_upstream and "-windows" in options.value("--target="):
         version = version.on_host("windows")

@@ -39,10 +39,7 @@ class Program(NamedTuple):
     name: Name = "clang"
     triple: str = ""
     number: str = ""
-
-    @property
-    def runs_on_windows(self) -> bool:
-        return re.search(r"(?i)^[a-z]:[\\/]|\\|\.(?:exe|bat)$", self.path) is not None
+    runs_on_windows: bool = False
 
 
 class Recorded(NamedTuple):
@@ -62,9 +59,11 @@ def program_name(path: str) -> str:
 def identify(path: str) -> Program:
     name = program_name(path)
     match = _CLANG.fullmatch(_DOS_NAMES.get(name.rstrip("123456789"), name))
+    on_windows = re.search(r"(?i)^[a-z]:[\\/]|\\|\.(?:exe|bat)$", path) is not None
     if match is None or _GCC.fullmatch(name):
-        return Program(path, "gcc" if _GCC.fullmatch(name) else "other")
-    return Program(path, match["name"], match["triple"] or "", match["number"] or "")  # type: ignore[arg-type]
+        return Program(path, "gcc" if _GCC.fullmatch(name) else "other", runs_on_windows=on_windows)
+    triple, number = match["triple"] or "", match["number"] or ""
+    return Program(path, match["name"], triple, number, on_windows)  # type: ignore[arg-type]
 
 
 def version_of(

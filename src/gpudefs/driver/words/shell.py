@@ -16,7 +16,7 @@ _LOG_PREFIX = re.compile(
     r"|(?:(?! -)[^\n\"'&|;]){1,300}?\][$#](?=\s)|failed to execute:"
     r"|hipcc-cmd:|g?make(?=\[)|[A-Za-z][\w ']{0,200}\w[\w']:))*"
 )
-_MAY_NEED_A_SHELL = re.compile(r"[|&;<>`$#%()^]")
+_MAY_NEED_A_SHELL = "|&;<>`$#%()^"
 _EXPANSION = r"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|\$[\w@*<^]|`[^`]*`"
 _POSIX_TOKEN = re.compile(
     r"(?P<redirect>[0-9]*(?:[<>]&[0-9-]+|(?P<to_file>&?>>?&?|<+)))"
@@ -63,7 +63,7 @@ def commands_in(line: str, windows: bool) -> list[list[str]]:
         # In the program's name, a backslash escapes no quote; PowerShell may use single ones.
         line = re.sub(r'^\s*([^\s"]+)"([^"]*)"(\S*)', r'"\1\2\3"', line)
         line = re.sub(r"""(?<!\S)'([^'"]*)'(?!\S)""", lambda m: _double_quoted(m[1]), line)
-    if not _MAY_NEED_A_SHELL.search(line):
+    if not any(map(line.__contains__, _MAY_NEED_A_SHELL)):
         return [split_command(line, windows)]
     commands: list[list[str]] = [[]]
     names_a_file = False
