@@ -31,7 +31,7 @@ def verdicts(flags, releases=(14, 19, 23)):
         ("-Werror -ffp-model=fast -ffp-model=precise", "-w"),
         ("-Werror -Xarch_gfx906 -DA", "--offload-arch=gfx906"),
         ("-Werror -mno-cumode", "-Wno-option-ignored"),
-        ("-Werror -feliminate-unused-debug-types", "-g"),
+        ("-Werror -fsanitize-address-use-after-scope", "-Xarch_host -fsanitize=address"),
     ],
 )
 def test_a_warning_and_its_cure(flags, cure):

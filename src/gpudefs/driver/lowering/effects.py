@@ -17,7 +17,7 @@ from gpudefs.driver.options.support import (
 )
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import UnsupportedFlagError, quote
-from gpudefs.gpus.macro_names import target_macros
+from gpudefs.gpus.macro_names import choosing_macros, target_macros, varying_macros
 from gpudefs.macros.defines import Defines, changed, known_macros
 from gpudefs.macros.macro import Definition
 from gpudefs.macros.unknowns import Doubt, Gap
@@ -98,6 +98,9 @@ def effects_in_pass(
         if changes and arg in handed and not sure_names().isdisjoint(changes):
             # It may work by changing the driver's plan, which is made before -Xarch_ is read.
             changes = {name: {} for name in changes}
+        if changes and not choosing_macros().isdisjoint(changes):
+            # It changes the pass's GPU, and was measured with one GPU only.
+            changes = {name: {} for name in (*changes, *sorted(varying_macros()))}
         found += [] if changes is None else [Effect(arg, changes)]
     for mark in args.all(MEASURED_IN_CL):
         (arg,) = parse_arguments([mark.text], "cl")

@@ -9,6 +9,7 @@ from gpudefs.driver.options.spellings import (
     HOST_SANITIZERS,
     SHADOWING_SANITIZERS,
 )
+from gpudefs.driver.options.support import support_for
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
 from gpudefs.driver.options.warnings import refuse_if_fatal
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
@@ -48,7 +49,9 @@ def _is_supported(target: TargetID | None, release: Release) -> bool:
     return bool(target.xnack) or GPUFeature.SANITIZES_WITHOUT_XNACK in target.gpu.features(release)
 
 
-def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> bool:
+def can_sanitize(
+    target: TargetID | None, args: Args, toolchain: Toolchain, has_xarch: bool
+) -> bool:
     """Whether -fsanitize=address reaches a device pass; most GPUs need xnack+ for it."""
     release = toolchain.release
     if args.setting("-fgpu-sanitize") is False:
@@ -58,7 +61,19 @@ def can_sanitize(target: TargetID | None, args: Args, toolchain: Toolchain) -> b
         refuse_if_fatal(cause, "option-ignored", toolchain.fatal)
     is_vetoed = "-fno-sanitize=" in args and release in rules.OPENMP_HEEDS_AN_EARLIER_NO_SANITIZE
     slips_through = toolchain.offload == OPENMP and release in rules.OPENMP_SANITIZES_WITHOUT_XNACK
+    if slips_through and is_vetoed and has_xarch and not _is_supported(target, release):
+        raise UnsupportedFlagError(
+            f"gpudefs cannot tell whether {target} gets the address sanitizer beside -Xarch_"
+        )
     return _is_supported(target, release) or (slips_through and not is_vetoed)
+
+
+def check_beside_address(flags: Iterable[Arg], device: Toolchain) -> None:
+    """A list with "address" may reach a device whole, which then takes only what its host does."""
+    mode = device._replace(runs="both").mode
+    for arg in flags:
+        if arg.name == "-fsanitize=" and support_for(arg, mode, device.release) != "harmless":
+            raise UnsupportedFlagError(f"clang may reject {quote(arg)} beside 'address' for a GPU")
 
 
 def check_device_sanitizers(

@@ -109,7 +109,7 @@ def _check_is_known(arg: Arg, release: Release) -> None:
 def _warned(args: Args, toolchain: Toolchain) -> Iterator[tuple[Arg, str]]:
     from gpudefs._tables.warnings import WARNED
 
-    present = {f"-x{toolchain.language}", *args}
+    present = {f"-x{toolchain.language}", *args, *(arg.value for arg in args.all("-Xarch_"))}
     for arg in args.every:
         kind, release = toolchain.table_kind, toolchain.release
         if arg.name == WRITTEN_IN_CL:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from gpudefs.driver.lowering import hosts, openmp
 from gpudefs.driver.lowering.offload_arches import offload_arches
 from gpudefs.driver.lowering.processors import NamedGPU
-from gpudefs.driver.lowering.sanitizers import can_sanitize, check_device_sanitizers
+from gpudefs.driver.lowering.sanitizers import (
+    can_sanitize,
+    check_beside_address,
+    check_device_sanitizers,
+)
 from gpudefs.driver.lowering.setup import Setup, driver_setup
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.request import Request
@@ -89,10 +93,14 @@ class OffloadPlanner:
     def _device_pass(self, named: NamedGPU, host: TargetOptions) -> PassOptions:
         toolchain = self._device_toolchain(SPIRV if named.cpu == SPIRV_PROCESSOR else AMDHSA)
         macro_flags, setup = self._setup(toolchain, named.target)
-        if self._compilation.has_xarch:
+        if has_xarch := self._compilation.has_xarch:
             check_device_sanitizers(self._request.args, named.target, self._release)
-        if setup.lang.sanitize_address and not can_sanitize(named.target, setup.args, toolchain):
+        if setup.lang.sanitize_address and not can_sanitize(
+            named.target, setup.args, toolchain, has_xarch
+        ):
             macro_flags, setup = self._setup(toolchain, named.target, "-fsanitize=address")
+        if setup.lang.sanitize_address and toolchain.runs == "device":
+            check_beside_address(self._compilation.without_rule, toolchain)
         if toolchain.offload == OPENMP and self._release not in rules.OPENMP_HEEDS_ID_FEATURES:
             named = NamedGPU(None, named.cpu)
         own = setup.gpu_options(named, self._request.amd_compat)
