@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
-from gpudefs.driver.lowering.effects import RESERVED_NAMES, changes_of
+from gpudefs.driver.lowering.effects import ALL_OTHERS, changes_of
 from gpudefs.driver.options.arguments import Arg
 from gpudefs.driver.options.combinations import MITIGATIONS, NEEDS, excluding
 from gpudefs.driver.options.parsing import parse_arguments
@@ -49,7 +49,7 @@ class _Search:
         for flag in (f for f, row in SUSPECTS.items() if holds(row, mode, release)):
             with suppress(GpudefsError):
                 names = {n for p in places for n in changes_of(Arg("", text=flag), p, release)}
-                if RESERVED_NAMES not in names and flag not in NEEDS:
+                if ALL_OTHERS not in names and flag not in NEEDS:
                     self.names[flag] = names
         context = parse_arguments(trial.context)
         for flag in list(self.names):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gpudefs._tables.harmless import SUSPECTS
 from gpudefs.api.commands import from_command
-from gpudefs.driver.lowering.effects import RESERVED_NAMES, place_of, sure_names
+from gpudefs.driver.lowering.effects import ALL_OTHERS, place_of, sure_names
 from gpudefs.driver.options.combinations import excluding
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import SWEEPING
@@ -39,7 +39,7 @@ def _changes(pairs: list[tuple[dict, dict]], flag: str) -> dict | None:
     if len(names) > _MOST_CHANGES or flag in _SWEEPING:
         plain = sorted(name for name in names if not name.startswith("_"))
         is_bounded = len(plain) <= _MOST_CHANGES and names.isdisjoint(sure_names())
-        return {name: [] for name in (RESERVED_NAMES, *plain)} if is_bounded else None
+        return {name: [] for name in (ALL_OTHERS, *plain)} if is_bounded else None
     depends_on_value = flag.endswith((ANY_VALUE, ANY_NUMBER))
     changes = {}
     for name in sorted(names):

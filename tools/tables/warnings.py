@@ -39,9 +39,14 @@ _USERS = {
     "option-ignored": {"-g": "-g", "-fno-gpu-sanitize": "-fno-gpu-sanitize"},
 }
 # These change all that the driver does, or give many others a use.
-_TRIED_ALONE = r"-fsanitize=|-fmodules$|-O|--hip-link|-+traditional|-rewrite|-+sycl|-fsycl"
+_TRIED_ALONE = (
+    r"[-/](std:|arch:|O|EH|JMC|Y-|showF)|-fsanitize=|-fmodules$|--hip-link|-+traditional|-rewrite"
+    r"|-+sycl|-fsycl"
+)
+_VALUED_IN_CL = """std:c11 std:c17 std:clatest std:c++11 std:c++23 std:c++23preview std:c++26preview
+    arch:IA32 arch:SSE arch:SSE2 arch:SSE4.2 O3 Ob3 Og Oi Oy Oy- Os Ot Ox Od O1 O2 EHc EHa"""
 _GROUP = 60
-_WARNING = re.compile(r"warning: .*?(?<![\w-])([-/][^\s':]+).* \[-W(.*)\]")
+_WARNING = re.compile(r"warning: .*?(?<![\w-])([-/][^\s']*[^\s':]).* \[-W(.*)\]")
 _FOR_THE_LINKER = "-l* -L* -Wl,* -Xlinker* -rpath* -shared -rdynamic".split()
 
 
@@ -78,6 +83,7 @@ def _candidates(release: Release, kind: str) -> dict[Words, str]:
 def _candidates_in_cl(release: Release) -> dict[Words, str]:
     rows = (*HARMLESS.items(), *SUSPECTS.items())
     flags = {flag for flag, row in rows if holds(row, CLANG_CL, release)}
+    flags.update(prefix + flag for flag in _VALUED_IN_CL.split() for prefix in "/-")
     for spelling, (shape, where, *alias) in option_table("cl").items():
         if (
             shape == "flag"
@@ -99,7 +105,7 @@ class _Driver:
         return COLOURS.sub("", self._compiler.run([*words, "-c", "-###"]).stderr)
 
     def warnings(self, base: Words, flags: list[Words], size: int) -> set[tuple[Words, str]]:
-        """Each flag that is the first to be named in a warning."""
+        """Each flag that is alone, or the first to be named, in a warning."""
         found = set()
         alone = self._rejected if size == _GROUP else set()
         rest = [words for words in flags if words not in alone]
@@ -110,6 +116,10 @@ class _Driver:
             said = self.says((*base, "-", *(word for words in group for word in words)))
             if "error: " not in said:
                 by_text = {words[0]: words for words in group}
+                if len(group) == 1:
+                    found.update(
+                        (group[0], name) for name in re.findall(r"\[-W(.*?)\]$", said, re.M)
+                    )
                 found.update(
                     (by_text[t], name) for t, name in _WARNING.findall(said) if t in by_text
                 )

@@ -104,12 +104,16 @@ def reference_command(args: Sequence[str], action: Sequence[str] = _DUMP_MACROS)
     if is_cl:
         # clang-cl has no spelling of its own for these, and would take a path for an option.
         passed = [f"/clang:{word}" for word in (*alone, *action) if word.startswith("-")]
-        return [*args, *passed, *(word for word in action if not word.startswith("-"))]
+        return [
+            *(word for word in args if word != "/c"),
+            *passed,
+            *(word for word in action if not word.startswith("-")),
+        ]
     return [*host, *args, *alone, *action]
 
 
 def _may_offload(args: Sequence[str]) -> bool:
-    return "-cc1" not in args[:1] and any("hip" in word or "openmp" in word for word in args)
+    return "-cc1" not in args[:1] and any(re.search("hip|openmp|sycl", word) for word in args)
 
 
 def _words(job: str) -> list[str]:

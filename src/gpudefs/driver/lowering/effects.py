@@ -25,8 +25,8 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from gpudefs.targets.options import LangOptions
 
-# Among a flag's changes, this stands for all names with a leading underscore but `sure_names`.
-RESERVED_NAMES: Final = "_*"
+# Among a flag's changes, this stands for all names but `sure_names` and the user's own.
+ALL_OTHERS: Final = "_*"
 _COMPILERS_VERSION = ("__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__")
 # {macro: {its text without the flag: its text with it}}. None is "undefined".
 Changes = Mapping[str, Mapping[str | None, str | None]]
@@ -40,14 +40,14 @@ class Effect(NamedTuple):
 
     @property
     def is_sweeping(self) -> bool:
-        return RESERVED_NAMES in self.changes
+        return ALL_OTHERS in self.changes
 
 
-class _ReservedNames(Enum):
+class _Names(Enum):
     UNSURE = auto()
 
     def __contains__(self, name: object) -> bool:
-        return str(name).startswith("_") and name not in sure_names()
+        return name not in sure_names()
 
 
 @cache
@@ -101,6 +101,8 @@ def effects_in_pass(
         if changes and not choosing_macros().isdisjoint(changes):
             # It changes the pass's GPU, and was measured with one GPU only.
             changes = {name: {} for name in (*changes, *sorted(varying_macros()))}
+        if changes and ALL_OTHERS in changes and toolchain.runs != "both" and not toolchain.host:
+            raise refusal(arg, toolchain.kind, release, [])
         found += [] if changes is None else [Effect(arg, changes)]
     for mark in args.all(MEASURED_IN_CL):
         (arg,) = parse_arguments([mark.text], "cl")
@@ -145,10 +147,10 @@ def with_effects(defines: Defines, effects: Sequence[Effect], given: Container[s
         doubt = Doubt(f"{quote(flag)} changes it in a way that is not modelled")
         for name, after in changes.items():
             before = defines.look_up(name)
-            if name == RESERVED_NAMES:
-                reserved = _ReservedNames.UNSURE
-                results |= {each: doubt for each in known_macros(defines) if each in reserved}
-                gaps.append(Gap(f"{quote(flag)} may define it", reserved))
+            if name == ALL_OTHERS:
+                there = known_macros(defines).keys() - sure_names()
+                results |= {each: doubt for each in there if each[0] == "_" or each not in given}
+                gaps.append(Gap(f"{quote(flag)} may define it", _Names.UNSURE))
             elif (
                 (before is None or isinstance(before, str))
                 and before in after

@@ -25,7 +25,8 @@ _EXCLUDES = {
     "-ffp-eval-method=": "-Ofast|-ffp-model=|-(f|cl-)(fast|unsafe|approx|associative|reciprocal)"
     "|-menable-unsafe|-mreassociate",
     # It makes any input a kind of C++.
-    "-rewrite-objc": r"-std=(?!.*\+\+)|-ansi",
+    "-rewrite-objc": r"-std=(cl|CL|(?!.*\+\+))|-ansi",
+    "-fsycl": "-ffreestanding",
 }
 
 

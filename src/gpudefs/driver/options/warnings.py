@@ -23,6 +23,7 @@ _UNCONDITIONAL = (IGNORED, "deprecated", "deprecated-ofast")
 WATCHED = (
     *_UNCONDITIONAL,
     *(UNUSED, _UNKNOWN, _STRICT, "option-ignored", "macro-redefined", "unknown-argument"),
+    *("c99-extensions", "builtin-macro-redefined"),
     *("overriding-option", "overriding-t-option", "overriding-complex-range"),
 )
 _WITHIN = {IGNORED: "invalid-command-line-argument", "deprecated-ofast": "deprecated"}
@@ -125,7 +126,7 @@ def _warned(args: Args, toolchain: Toolchain) -> Iterator[tuple[Arg, str]]:
 
 
 def _doubtful(args: Args, release: Release) -> Iterator[tuple[str, str]]:
-    """A third flag, the GPU or the side decides whether these are given."""
+    """Another flag, the GPU or the side decides whether these are given."""
     from gpudefs._tables.warnings import OVERRIDING
 
     written = dict.fromkeys(str(arg) for arg in args.every if str(arg) in _in_pairs())
@@ -139,6 +140,13 @@ def _doubtful(args: Args, release: Release) -> Iterator[tuple[str, str]]:
         or args.flag("-ftrapping-math")
     ):
         yield "a GPU has no strict floating point", _STRICT
+    in_cl = {arg.text[1:] for arg in args.all(WRITTEN_IN_CL)}
+    if in_cl & {"GX", "GX-"} and any(text.startswith("EH") for text in in_cl):
+        yield "/EH leaves /GX unused", UNUSED
+    if any(re.match("D[^=]*#", text) for text in in_cl):
+        yield "a /D has # for =", "c99-extensions"
+    if any(re.match("external:W[1-4]|Wsystem-headers", text) for text in in_cl):
+        yield "its own predefined macros clash", "builtin-macro-redefined"
 
 
 @lru_cache(maxsize=1)

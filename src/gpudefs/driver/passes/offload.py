@@ -99,8 +99,8 @@ class OffloadPlanner:
             named.target, setup.args, toolchain, has_xarch
         ):
             macro_flags, setup = self._setup(toolchain, named.target, "-fsanitize=address")
-        if setup.lang.sanitize_address and toolchain.runs == "device":
-            check_beside_address(self._compilation.without_rule, toolchain)
+        if setup.lang.sanitize_address and (has_xarch or toolchain.runs == "device"):
+            check_beside_address(self._flags(toolchain, named.target)[2], toolchain)
         if toolchain.offload == OPENMP and self._release not in rules.OPENMP_HEEDS_ID_FEATURES:
             named = NamedGPU(None, named.cpu)
         own = setup.gpu_options(named, self._request.amd_compat)
