@@ -281,6 +281,7 @@ def test_an_aarch64_host_with_no_floating_point():
         f"{WINDOWS} -Xarch_host -fsanitize=memory",
         f"{HIP} -Xarch_host -fptrauth-calls",
         f"{HIP} -mlong-double-64",
+        f"{HIP} -fsanitize-minimal-runtime -fsanitize=hwaddress",
         f"{HIP} --cuda-device-only -mno-soft-float",
         f"{HIP} --cuda-device-only -mavx2 --gpu-use-aux-triple-only",
         f"{HIP} -fsanitize=vptr -fno-rtti",

@@ -19,7 +19,7 @@ from gpudefs.releases.release import Release
 from tools.tables.candidates import sample_words
 from tools.tables.common import across_releases, grouped, nested, table
 from tools.tables.effects import places_of
-from tools.tables.modes import DIRECT, kinds, modes
+from tools.tables.modes import DIRECT, DriverSieve, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
 
 _Flags = tuple[str, ...]
@@ -110,10 +110,25 @@ def _combinations(
                 found.add(tuple(_smallest(group, search.fails)))
             else:
                 clean += 1
-    if mode != CLANG_CL and not tried[0].observe([_ADDRESS]).errors:
+    return found
+
+
+def _beside_sanitizers(release: Release, kind: str) -> set[_Flags]:
+    """A draw has one sanitizer, so few of these pairs would ever meet. All are tried."""
+    found, done, sieve = set(), set(), DriverSieve(release)
+    for mode, side in (modes(kind) or {kind: ()}).items():
         rows = (*HARMLESS.items(), *SUSPECTS.items())
-        others = [f for f, row in rows if f.startswith("-fsanitize") and holds(row, mode, release)]
-        found.update((_ADDRESS, f) for f in others if tried[0].observe([_ADDRESS, f]).errors)
+        flags = [f for f, row in rows if f.startswith("-fsanitize") and holds(row, mode, release)]
+        base = (*kinds(release)[kind], *side)
+        named = {_ADDRESS, *(flag for flag in flags if flag.startswith("-fsanitize="))}
+        for sanitizer in sorted(named - done):
+            if sieve.rejected(kind, base, [(sanitizer,)]):
+                continue
+            done.add(sanitizer)
+            others = {sample_words(f): f for f in flags if f != sanitizer}
+            rejected = sieve.rejected(kind, (*base, sanitizer), list(others))
+            alone = sieve.rejected(kind, base, sorted(rejected))
+            found.update((sanitizer, others[words]) for words in rejected - alone)
     return found
 
 
@@ -126,6 +141,7 @@ def _measure(release: Release) -> Iterator[tuple]:
             for mode in modes(kind) or [kind]:
                 found = _combinations(release, mode, elsewhere, found)
             elsewhere |= found
+            found |= set() if kind == CLANG_CL else _beside_sanitizers(release, kind)
             yield from (("together", " ".join(sorted(flags)), kind) for flags in found)
 
 
