@@ -195,6 +195,7 @@ CL = f"--driver-mode=cl {HIP}"
         f"{HIP} -Werror -frounding-math",
         f"{CL} /fp:strict /WX",
         f"{CL} /LD /WX",
+        f"{CL} /Zc:wchar_t- /Zc:wchar_t",
         f"{CL} /GX- /EHc /WX",
         f"{CL} /DA#1 /WX",
         f"{CL} /external:W1 /WX",
@@ -293,8 +294,9 @@ def test_flags_that_are_taken_only_apart_or_elsewhere(command):
     assert compared(22, command.split()).verdict.name in ("BOTH_REJECT", "REFUSED")
 
 
-def test_a_flag_of_the_drivers_after_xarch():
-    assert disagreements(f"{HIP} -Xarch_host -fopenmp-new-driver".split(), [14]) == []
+@pytest.mark.parametrize("flags", ["-Xarch_host -fopenmp-new-driver", "-fapple-kext -fPIE"])
+def test_an_effect_that_its_measurement_does_not_bound(flags):
+    assert disagreements(f"{HIP} {flags}".split(), [14]) == []
 
 
 def test_the_place_of_the_spirv_pass():

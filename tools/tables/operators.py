@@ -24,11 +24,12 @@ from tools import flag_samples
 from tools.compilers import in_parallel, reference
 from tools.tables.candidates import sample_words
 from tools.tables.common import across_releases, grouped, library_strings, table
-from tools.tables.modes import DIRECT
+from tools.tables.modes import DIRECT, modes
 from tools.tables.trials import groups
 
 _BASIC = Path("/usr/lib/llvm-22/include/clang/Basic")
 _HIP = ("-xhip", "--cuda-gpu-arch=gfx906")
+_SOMEWHERE = {"amdgcn", "linux", *modes("linux")}
 _HOSTS = ("--target=x86_64-pc-windows-msvc", "--target=aarch64-linux-gnu")
 _OF_A_TARGET = re.compile(
     r"__builtin_(?:amdgcn|r600|ia32|arm|neon|sve|sme|msa|mips|hexagon|HEXAGON|ppc|altivec|vsx|s390"

@@ -27,6 +27,7 @@ from gpudefs.targets.options import LangOptions
 
 # Among a flag's changes, this stands for all names but `sure_names` and the user's own.
 ALL_OTHERS: Final = "_*"
+_POSITION_INDEPENDENCE = ("__PIC__", "__pic__", "__PIE__", "__pie__")
 _COMPILERS_VERSION = ("__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__")
 # {macro: {its text without the flag: its text with it}}. None is "undefined".
 Changes = Mapping[str, Mapping[str | None, str | None]]
@@ -95,12 +96,7 @@ def effects_in_pass(
             other = measured(arg, SPIRV_OFFLOAD) or {}
             if other != (changes or {}):
                 changes = {name: {} for name in (*(changes or ()), *other)}
-        if changes and arg in handed and not sure_names().isdisjoint(changes):
-            # It may work by changing the driver's plan, which is made before -Xarch_ is read.
-            changes = {name: {} for name in changes}
-        if changes and not choosing_macros().isdisjoint(changes):
-            # It changes the pass's GPU, and was measured with one GPU only.
-            changes = {name: {} for name in (*changes, *sorted(varying_macros()))}
+        changes = changes and _widened(changes, arg in handed)
         if changes and ALL_OTHERS in changes and toolchain.runs != "both" and not toolchain.host:
             raise refusal(arg, toolchain.kind, release, [])
         found += [] if changes is None else [Effect(arg, changes)]
@@ -111,6 +107,20 @@ def effects_in_pass(
     is_withheld = toolchain.is_device and "-fno-gpu-sanitize" in args and "-fsanitize=" in args
     is_usual = lang.predefines and not is_withheld
     return _settled(found, [*without_rule, *args.all("-fno-sanitize=")], is_usual)
+
+
+def _widened(changes: Changes, is_handed: bool) -> Changes:
+    """With the macros unknown for which the measurement does not speak."""
+    if not choosing_macros().isdisjoint(changes):
+        # It changes the pass's GPU, and was measured with one GPU only.
+        return {name: {} for name in (*changes, *sorted(varying_macros()))}
+    if is_handed and not sure_names().isdisjoint(changes):
+        # It may work by changing the driver's plan, which is made before -Xarch_ is read.
+        return {name: {} for name in changes}
+    if not changes.keys().isdisjoint(_POSITION_INDEPENDENCE):
+        # They go together, and few contexts have all four.
+        return {**{name: {None: None} for name in _POSITION_INDEPENDENCE}, **changes}
+    return changes
 
 
 def _settled(effects: Sequence[Effect], flags: Sequence[Arg], is_usual: bool) -> list[Effect]:

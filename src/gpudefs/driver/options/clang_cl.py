@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import INPUT, Arg, Args
+from gpudefs.driver.options.arguments import INPUT, Arg, Args, family
 from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.driver.options.support import CLANG_CL, exists, measured_support
 from gpudefs.errors import UnsupportedFlagError, quote
@@ -85,6 +85,11 @@ def _translated(arg: Arg, own: Sequence[Arg], release: Release) -> Iterator[Arg]
         is_shared = option_table("gcc").get(arg.spelling, ("", "", "?"))[2:3] in ((), (arg.name,))
         yield arg if is_shared else Arg(arg.name, arg.value, arg.name, arg.name + arg.value)
     elif measured_support(arg, CLANG_CL, release) == "measured":
+        rivals = [other for other in own if family(other) == family(arg)]
+        if rivals[-1].name != arg.name:
+            raise UnsupportedFlagError(
+                f"gpudefs cannot tell what {quote(rivals[-1])} leaves of {quote(arg)}"
+            )
         yield Arg(spellings.MEASURED_IN_CL, arg.spelling, text=str(arg))
 
 
