@@ -294,7 +294,9 @@ def test_flags_that_are_taken_only_apart_or_elsewhere(command):
     assert compared(22, command.split()).verdict.name in ("BOTH_REJECT", "REFUSED")
 
 
-@pytest.mark.parametrize("flags", ["-Xarch_host -fopenmp-new-driver", "-fapple-kext -fPIE"])
+@pytest.mark.parametrize(
+    "flags", ["-Xarch_host -fopenmp-new-driver", "--target=aarch64-linux -fapple-kext -fPIE"]
+)
 def test_an_effect_that_its_measurement_does_not_bound(flags):
     assert disagreements(f"{HIP} {flags}".split(), [14]) == []
 

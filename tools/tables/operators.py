@@ -11,8 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from gpudefs import GpudefsError, from_command
+from gpudefs._tables.effects import EFFECTS
 from gpudefs._tables.flags import KNOWN
-from gpudefs._tables.harmless import HARMLESS, SUSPECTS
+from gpudefs._tables.harmless import HARMLESS
 from gpudefs._tables.standards import CL_STD_VALUES, STANDARDS
 from gpudefs.checks.compiler import reference_command
 from gpudefs.driver.options.arguments import family
@@ -146,12 +147,11 @@ def _sensitivities() -> dict[str, set[str]]:
     tried: set[tuple[str, ...]] = set()
     work = []
     for release in reversed(UPSTREAM.values()):
-        rows = ((f, rows_for(row, release)) for t in (HARMLESS, SUSPECTS) for f, row in t.items())
-        flags = {
-            sample_words(f)
-            for f, kinds in rows
-            if {"linux", "linux/both", "amdgcn"}.intersection(kinds)
-        }
+        listed = [f for f, row in HARMLESS.items() if _SOMEWHERE & set(rows_for(row, release))]
+        for flag, rows in EFFECTS.items():
+            places = " ".join(places for places, where, _ in rows if release in span(where))
+            listed += [flag] * bool(re.search(r"\b(linux/\S+|amdgcn/device)/c\+\+", places))
+        flags = set(map(sample_words, listed))
         flags.update(
             (f,) for f in plain if release in span(KNOWN.get(parse_arguments([f])[0].spelling, ""))
         )

@@ -45,7 +45,7 @@ _TRIED_ALONE = (
 )
 _VALUED_IN_CL = """std:c11 std:c17 std:clatest std:c++11 std:c++23 std:c++23preview std:c++26preview
     arch:IA32 arch:SSE arch:SSE2 arch:SSE4.2 O3 Ob3 Og Oi Oy Oy- Os Ot Ox Od O1 O2 EHc EHa"""
-_GROUP = 60
+_GROUP, _SMALL_GROUP = 60, 6
 _WARNING = re.compile(r"warning: .*?(?<![\w-])([-/][^\s']*[^\s':]).* \[-W(.*)\]")
 _FOR_THE_LINKER = "-l* -L* -Wl,* -Xlinker* -rpath* -shared -rdynamic".split()
 
@@ -148,6 +148,10 @@ def _warned(driver: _Driver, base: Words, flags: dict[Words, str]) -> Iterator[t
         suspected |= driver.warnings(base, shuffler.sample(rest, len(rest)), _GROUP)
     for warning in WATCHED:
         found = driver.earning(warning, base, (w for w, name in suspected if name == warning))
+        # A few flags leave all those beside them unused, which small groups show up.
+        mixed = Random(warning).sample(sorted(found), len(found))
+        again = driver.warnings(base, mixed, _SMALL_GROUP if warning == UNUSED else 1)
+        found &= {words for words, name in again if name == warning}
         users = defaultdict(set)
         for user, start in _USERS.get(warning, {}).items() if found else ():
             if "error: " not in driver.says((*base, user, "-")):

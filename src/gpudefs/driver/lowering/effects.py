@@ -68,9 +68,18 @@ def changes_of(arg: Arg, place: str, release: Release) -> Changes:
     from gpudefs._tables.effects import EFFECTS
 
     for key in table_keys(arg):
-        for places, releases, changes in EFFECTS.get(key, ()):
+        rows = EFFECTS.get(key, ())
+        for places, releases, changes in rows:
             if release in span(releases) and place in places.split():
-                return changes
+                # Few contexts have these four, so a flag that moves one anywhere may move any.
+                moves = any(
+                    name in row[2]
+                    for row in rows
+                    if release in span(row[1])
+                    for name in _POSITION_INDEPENDENCE
+                )
+                unsure: Changes = {name: {None: None} for name in _POSITION_INDEPENDENCE if moves}
+                return {**unsure, **changes}
     raise refusal(arg, place.partition("/")[0], release, [])
 
 
@@ -117,9 +126,6 @@ def _widened(changes: Changes, is_handed: bool) -> Changes:
     if is_handed and not sure_names().isdisjoint(changes):
         # It may work by changing the driver's plan, which is made before -Xarch_ is read.
         return {name: {} for name in changes}
-    if not changes.keys().isdisjoint(_POSITION_INDEPENDENCE):
-        # They go together, and few contexts have all four.
-        return {**{name: {None: None} for name in _POSITION_INDEPENDENCE}, **changes}
     return changes
 
 

@@ -72,13 +72,13 @@ def check_combinations(flags: Sequence[Arg], every: Args, mode: str, release: Re
         raise UnsupportedFlagError(
             f"clang does not take the sanitizers {' and '.join(apart)} together"
         )
-    written = {key: arg for arg in flags for key in table_keys(arg)} if len(flags) > 1 else {}
+    written = {key: arg for arg in flags for key in table_keys(arg)}
     for key in written:
         for members, kinds in _combinations().get(key, ()):
             if all(member in written for member in members) and holds(kinds, mode, release):
                 listed = " and ".join(quote(written[member]) for member in members)
                 raise UnsupportedFlagError(
-                    f"{release} rejects {listed} together, or they change macros together"
+                    f"{release} may reject {listed}, or change macros in a way that is not modelled"
                 )
 
 

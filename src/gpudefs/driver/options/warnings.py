@@ -111,6 +111,8 @@ def _warned(args: Args, toolchain: Toolchain) -> Iterator[tuple[Arg, str]]:
     from gpudefs._tables.warnings import WARNED
 
     present = {f"-x{toolchain.language}", *args, *(arg.value for arg in args.all("-Xarch_"))}
+    # Which option a sanitizer uses depends on the sanitizer, the GPU and the side.
+    has_sanitizer = any(name.startswith("-fsanitize=") for name in present)
     for arg in args.every:
         kind, release = toolchain.table_kind, toolchain.release
         if arg.name == WRITTEN_IN_CL:
@@ -121,6 +123,7 @@ def _warned(args: Args, toolchain: Toolchain) -> Iterator[tuple[Arg, str]]:
         for words, where in next((WARNED[key] for key in keys if key in WARNED), {}).items():
             warning, *users = words.split()
             is_used = any(name.startswith(tuple(users)) for name in present - {arg.name})
+            is_used |= warning == UNUSED and "sanitize" in arg.name and has_sanitizer
             if kind in rows_for(where, release) and not is_used:
                 yield arg, warning
 
