@@ -1,14 +1,12 @@
 """A slice of each comparison, on commands that are not among the recordings."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pytest
 
-from gpudefs import Defines, from_command
-from gpudefs.checks.comparison import comparable
-from gpudefs.checks.compiler import Compiler, parse_dump
+from gpudefs import from_command
+from gpudefs.checks.compiler import Compiler
 from gpudefs.driver.options.spellings import OTHER_OUTPUTS
 from tools import commands, compare
 
@@ -64,18 +62,12 @@ def test_verify_holds_amds_compiler_against_the_known_macros(clang, run, write, 
 @pytest.mark.parametrize("flag", OTHER_OUTPUTS)
 @pytest.mark.parametrize("release", [12, 23])
 def test_a_flag_that_chooses_the_output_leaves_a_compiles_macros_alone(clang, write, release, flag):
-    """The reference command leaves these out, so the compile's own job is asked."""
-    words = [
-        "--target=amdgcn-amd-amdhsa",
-        "-mcpu=gfx906",
-        "-nogpulib",
-        flag,
-        "-c",
-        write("a.c", ""),
-    ]
+    """The reference command leaves these out, so a compile checks the macros itself."""
+    words = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-nogpulib", flag, "-c", "-o", "a.o"]
+    (ours,) = from_command([*words, "a.c"], clang=release)
+    tests = [f"{name} == {text}" for name, text in ours.defines.items() if text.isdigit()]
+    tests += [f"defined({name})" for name in ours.defines]
+    source = "".join(f"#if !({test})\n#error\n#endif\n" for test in tests)
     compiler = Compiler(str(clang(release)))
-    plan = compiler.run([*words, "-###"]).stderr
-    job = shlex.split(next(line for line in plan.splitlines() if '"-cc1"' in line))[1:]
-    printed = compiler.run([*job, "-E", "-dM", "-o", "-"]).stdout
-    (ours,) = from_command(words, clang=release)
-    assert comparable(ours.defines) == Defines(parse_dump(printed))
+    assert compiler.run([*words, write("a.c", source)]).status == 0
+    assert compiler.run([*words, write("b.c", f"{source}#error\n")]).status != 0
