@@ -151,7 +151,9 @@ def _warned(driver: _Driver, base: Words, flags: dict[Words, str]) -> Iterator[t
         # A few flags leave all those beside them unused, which small groups show up.
         mixed = Random(warning).sample(sorted(found), len(found))
         again = driver.warnings(base, mixed, _SMALL_GROUP if warning == UNUSED else 1)
-        found &= {words for words, name in again if name == warning}
+        doubted = found - {words for words, name in again if name == warning}
+        alone = driver.warnings(base, sorted(doubted), 1)
+        found -= doubted - {words for words, name in alone if name == warning}
         users = defaultdict(set)
         for user, start in _USERS.get(warning, {}).items() if found else ():
             if "error: " not in driver.says((*base, user, "-")):
