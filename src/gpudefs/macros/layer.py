@@ -22,7 +22,7 @@ class Layer:
     __slots__ = ("_macros", "_names", "_parts", "_texts")
 
     def __init__(self, *parts: dict[str, Definition]) -> None:
-        self._parts = parts[::-1]
+        self._parts = parts
         self._macros = parts[0] if len(parts) == 1 else None
         self._names: list[str] | None = None
         self._texts: dict[Writer, list[str]] = {}
@@ -32,19 +32,19 @@ class Layer:
         """The parts are joined only when the whole is asked for, since other layers share them."""
         if (macros := self._macros) is None:
             macros = {}
-            for part in reversed(self._parts):
+            for part in self._parts:
                 macros.update(part)
             self._macros = macros
         return macros
 
     def get(self, name: str) -> Definition | None:
-        for part in self._parts:
+        for part in reversed(self._parts):
             if name in part:
                 return part[name]
         return None
 
     def among(self, names: frozenset[str]) -> dict[str, Definition]:
-        return {name: part[name] for part in self._parts[::-1] for name in part.keys() & names}
+        return {name: part[name] for part in self._parts for name in part.keys() & names}
 
     def merged(self, overlay: Overlay) -> dict[str, Definition]:
         macros = {**self.macros, **overlay}
@@ -79,4 +79,4 @@ NO_MACROS = Layer({})
 
 @lru_cache(maxsize=256)
 def _stacked(lower: Layer, upper: Layer) -> Layer:
-    return Layer(*reversed(upper._parts + lower._parts))
+    return Layer(*lower._parts, *upper._parts)

@@ -82,8 +82,11 @@ def driver_setup(
     setup.gpu_features = processors.gpu_features(args, release)
 
     unwinding: dict[str, Doubt] = {}
-    if without_rule or "-fsanitize=" in args or spellings.DROPPED_SANITIZER in args:
-        unwinding = _unwinding_doubts((*options, *without_rule), toolchain)
+    flags = Args((*options, *without_rule)) if without_rule else args
+    if flags.has_any("-fsanitize=", spellings.DROPPED_SANITIZER):
+        from gpudefs.driver.lowering.sanitizers import unwinding_doubts
+
+        unwinding = unwinding_doubts(flags.every, toolchain)
     if release in rules.CFI_MACRO_FROM_DRIVER and not unwinding:
         setup.late_macros += (f"-D{CFI_MACRO}",) * has_call_frames(args, toolchain)
     setup.doubts = unwinding
@@ -97,15 +100,6 @@ def driver_setup(
         setup.early_macros = microsoft.early_macro_flags(args, toolchain)
         setup.doubts = doubts(args, toolchain, setup.lang) | unwinding
     return setup
-
-
-def _unwinding_doubts(flags: Sequence[Arg], toolchain: Toolchain) -> dict[str, Doubt]:
-    if not any(arg.name in ("-fsanitize=", spellings.DROPPED_SANITIZER) for arg in flags):
-        return {}
-
-    from gpudefs.driver.lowering.sanitizers import unwinding_doubts
-
-    return unwinding_doubts(flags, toolchain)
 
 
 def cc1_setup(options: tuple[Arg, ...], toolchain: Toolchain) -> Setup:
