@@ -32,6 +32,19 @@ def verdicts(flags, releases=(14, 19, 23)):
         ("-Werror -Xarch_gfx906 -DA", "--offload-arch=gfx906"),
         ("-Werror -mno-cumode", "-Wno-option-ignored"),
         ("-Werror -fsanitize-address-use-after-scope", "-Xarch_host -fsanitize=address"),
+        ("-Werror -MF a.d", "-MD"),
+        ("-Werror -MD -MMD", "-Qunused-arguments"),
+        ("-Werror -Xarch_device -fmax-errors=3", "-w"),
+        ("-Werror --offload-host-only -Xarch_device -O2", "--offload-host-device"),
+        ("-Werror -O4", "-O3"),
+        ("-Werror -D__DATE__=1", "-Wno-pedantic-macros"),
+        ("-Werror -DQ='a", "-Wno-invalid-pp-token"),
+        ("-Werror -Weverything -DF(a...)=a", "-Wno-pedantic -Wno-c++98-compat-pedantic"),
+        ("-Werror -Werror=system-headers", "-Wno-unknown-warning-option"),
+        ("-Werror -Rno-such-remark", "-Wno-error"),
+        ("-pedantic-errors -DA=1 -DA=2", "-Wmacro-redefined"),
+        ("-Xclang -Werror -DA=1 -DA=2", "-w"),
+        ("-Werror --start-no-unused-arguments -lm --end-no-unused-arguments -z now", "-w"),
     ],
 )
 def test_a_warning_and_its_cure(flags, cure):
@@ -45,6 +58,11 @@ def test_a_warning_and_its_cure(flags, cure):
         "-Werror -Wall -Wextra -Wformat=2 -Wframe-larger-than=4096 -Wno-unused -Werror=return-type",
         "-Werror -O3 -g -fPIC -std=c++17 -fvisibility=hidden -fgpu-flush-denormals-to-zero",
         "-Werror -DA -DA=1 -DB=1 -UB -DB=2 -D_GNU_SOURCE -mllvm -amdgpu-early-inline-all=true",
+        "-Werror -MD -MT a.o -MF a.d -Idir -isystem dir -pipe -fno-gpu-rdc -pthread -fopenmp",
+        "-Werror -Weverything -D__HIP_ROCclr__=1 -D__STDC_LIMIT_MACROS -D__STDC_LIMIT_MACROS",
+        '-Werror -pedantic -DURL="http://x/$y" -DAPI=__attribute__((visibility("default"))) -O',
+        "-Werror --start-no-unused-arguments -lm --end-no-unused-arguments -stdlib=libc++",
+        "-Xclang -Werror -lm",
         "-Werror=return-type -Wno-maybe-uninitialized -lm -DA=1 -DA=2",
     ],
 )
@@ -68,3 +86,35 @@ def test_a_command_that_links_has_a_use_for_the_linkers_flags():
 @pytest.mark.parametrize("flag", ONLY_WITH_E)
 def test_a_flag_for_preprocessing_only(flag):
     assert verdicts(flag, (19, 23)) == {"BOTH_REJECT"}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-Werror -Wno-error=NAME -WNAME",
+        "-Werror=NAME -WNAME",
+        "-Werror=NAME -Wno-NAME -WNAME",
+        "-Wno-error=NAME -Werror=NAME",
+        "-Wfatal-errors=NAME",
+        "-Werror -Wno-everything -Weverything",
+        "-pedantic-errors -Wno-error=NAME",
+    ],
+)
+def test_the_order_of_settings(flags):
+    command = flags.replace("NAME", "macro-redefined") + " -DA=1 -DA=2"
+    assert verdicts(command, (13, 14, 21, 22)) <= {"SAME", "BOTH_REJECT"}
+
+
+@pytest.mark.parametrize("end", ["blank.cpp -x hip -c", "-x hip blank.cpp -x none more.o -c"])
+def test_words_that_are_no_flags(end):
+    command = f"hipcc --offload-arch=gfx90a {end}"
+    assert len(gpudefs.from_command(command, clang=19)) == 2
+    with pytest.raises(gpudefs.UnsupportedFlagError, match=r"'-x hip' follows|'more\.o'"):
+        gpudefs.from_command(f"{command} -Werror", clang=19)
+
+
+def test_the_front_end_alone():
+    cc1 = "-cc1 -triple amdgcn-amd-amdhsa -target-cpu gfx90a -Werror".split()
+    assert compared(19, [*cc1, "-DA=1"]).verdict.name == "SAME"
+    assert compared(19, [*cc1, "-DA=1", "-DA=2"]).verdict.name == "BOTH_REJECT"
+    assert compared(19, [*cc1, "-Wlogical-op"]).verdict.name == "BOTH_REJECT"

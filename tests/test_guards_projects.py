@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from gpudefs import FileError, LimitError
+from gpudefs import FileError, LimitError, defines
 from gpudefs.guards import analyze, evaluate_condition, macro_values
 from gpudefs.preprocessor import scopes, walk
 from tools.programs import compare_program
@@ -144,7 +144,9 @@ def test_the_way_out_is_shown(write, run):
 
 
 def test_a_macros_value_by_gpu(write, run):
-    path = write("config.h", CONFIG + "#include <gone.h>\n#define F(x) x+1\n#define G MINE")
+    path = write(
+        "config.h", "#include <gone.h>\n#undef WAVE\n" + CONFIG + "#define F(x) x+1\n#define G MINE"
+    )
     values = macro_values(path, "WAVE", targets="gfx90a;gfx1030", assume_undefined=True)
     assert {v.targets: v.text for v in values} == {
         ("gfx90a",): "64",
@@ -169,6 +171,39 @@ def test_a_condition_over_a_range_and_a_forced_header(write, run):
 def test_a_snapshots_unknown_macro_says_why():
     answer = evaluate_condition("__GCC_DESTRUCTIVE_SIZE > 64", targets="gfx90a", clang="rocm-6.4")
     assert "disagree" in answer.depends_on[0]
+
+
+def test_a_missing_header_reaches_the_macros_of_each_file_that_includes_it(write):
+    write("shared.h", "#pragma once\n#include <gone.h>")
+    write("guarded.h", "#ifndef GUARD\n#define GUARD\n#endif")
+    write("a.hip", '#include "shared.h"')
+    test = '#include "guarded.h"\n#include "shared.h"\n#if N == 1 && defined GUARD\n#endif'
+    write("b.hip", test)
+    write("c.hip", f"#define N 1\n{test}")
+    for files in (["a.hip", "b.hip", "c.hip"], ["c.hip", "b.hip", "a.hip"]):
+        report = analyze(files, targets="gfx90a", flags="-DN=1")
+        unknown = {branch.file: bool(branch.unknown) for branch in report.branches}
+        assert unknown == {"guarded.h": False, "b.hip": False, "c.hip": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_known"),
+    [
+        ("__AMDGCN_SOMETHING_NEW__", False),
+        ("__ROCM_COMPILER__", False),
+        ("__HIP_PLATFORM_AMD__", True),
+        ("__AMDGCN_WAVEFRONTSIZE__", True),
+        ("__AMDGPU_DRM_H__", True),
+        ("_M_AMD64", True),
+        ("USE_ROCM", True),
+    ],
+)
+def test_a_name_that_may_be_amds_own_is_unknown(name, is_known):
+    for clang, expected in (("rocm-6.4", is_known), ("19", True)):
+        answer = evaluate_condition(f"defined {name}", targets="gfx90a", lang="c", clang=clang)
+        assert (answer.not_taken == ("gfx90a",)) == expected
+        assert defines("gfx90a", lang="hip", clang=clang).is_known(name) == expected
+    assert name not in defines("gfx90a", clang="rocm-6.4", flags=f"-U{name}")
 
 
 def test_cost_does_not_double_with_each_header(write, monkeypatch):

@@ -13,7 +13,7 @@ from tools.compare import failures
 # suite: how many of its cases, or 0 for all
 SUITES = {"gpus": 0, "standards": 1500, "hosts": 500, "core": 500, "flags": 2000}
 # These may be refused now and then.
-OPEN_SUITES = {"corners": 2500, "listed": 1000, "werror": 600}
+OPEN_SUITES = {"corners": 2500, "listed": 1000, "werror": 1500}
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gpudefs.checks.compiler import Compiler, Observation, reference_command
+from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
 from tools import commands, hipcc, installed, llvm
-from tools.compilers import in_parallel, reference
+from tools.compilers import BLANK_SOURCES, in_parallel, reference
 from tools.markers import MARKER, with_markers
 from tools.recordings import recorded
 
@@ -18,7 +19,9 @@ from tools.recordings import recorded
 def macros_of(release: int, args: Sequence[str]) -> Observation:
     if "hipcc" in args:
         return hipcc.observe(release, args)
-    return installed.observe(release, args) if "-c" in args else reference(release).observe(args)
+    if {*STOP_BEFORE_LINKING, *BLANK_SOURCES}.isdisjoint(args):
+        return reference(release).observe(args)
+    return installed.observe(release, args)
 
 
 @contextmanager

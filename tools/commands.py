@@ -18,7 +18,7 @@ from gpudefs.releases.release import NEWEST, UPSTREAM, Release
 from gpudefs.releases.spans import rows_for, span
 from gpudefs.targets.triple import AMDHSA, SPIRV
 from tools import flag_samples
-from tools.compilers import HIPSTDPAR_PATHS, reference
+from tools.compilers import BLANK_SOURCES, HIPSTDPAR_PATHS, reference
 from tools.corners import any_corner
 from tools.tables.common import listed_flags
 
@@ -253,20 +253,20 @@ def _with_listed_flag(random: Random, release: Release) -> list[str]:
 
 
 def _with_fatal_warnings(random: Random, release: Release) -> list[str]:
-    """A compile for both sides, with up to three flags that may earn a warning or silence it."""
-    words = [word for word in _wider_configuration(random, release) if word not in _SIDES]
-    for _ in range(random.randint(0, 3)):
-        roll = random.random()
-        if roll < 0.3:
-            words += _modelled_flags(random, release, words, 1)
-        elif roll < 0.5:
-            words += random.choice(_listed(release))[:1]
-        elif roll < 0.7:
-            words.append(random.choice(flag_samples.WARNINGS))
+    """A command of any other suite under -Werror, with flags that may earn a warning or end it."""
+    makers = (_wider_configuration, _with_modelled_flags, _with_listed_flag, any_corner)
+    while "hipcc" in (words := random.choice(makers)(random, release)):
+        pass
+    if "--driver-mode=cl" in words:
+        return [*words, "/WX", "-c"]
+    for _ in range(random.choice((0, 0, 1, 2, 3))):
+        if random.random() < 0.8:
+            words += flag_samples.words(random.choice(flag_samples.WARNINGS))
         else:
             form = random.choice(("-W", "-Wno-", "-Werror=", "-Wno-error="))
             words.append(form + random.choice([name for name in GROUPS if name[-1:] not in "="]))
-    return ["-Werror", *words, "-c"]
+    action = random.choice((*["-c"] * 8, "-E", "-S", "-fsyntax-only", BLANK_SOURCES[0]))
+    return ["-Werror", *words, action]
 
 
 EXHAUSTIVE: dict[str, Callable[[Release], Iterator[list[str]]]] = {

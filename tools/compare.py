@@ -20,8 +20,6 @@ from tools.compilers import in_parallel
 _PLAIN = (Verdict.SAME, Verdict.BOTH_REJECT)
 # The share of the commands that clang accepts which a suite may refuse.
 _MAY_REFUSE = {"listed": 0.01, "corners": 0.1, "werror": 0.1}
-# The share of the commands in which a suite may miss a warning that -Werror makes fatal.
-_MAY_MISS = {"werror": 0.03}
 
 
 def run(cases: Iterable[commands.Case]) -> list[Comparison]:
@@ -37,13 +35,9 @@ def run(cases: Iterable[commands.Case]) -> list[Comparison]:
 def failures(suite: str, results: list[Comparison]) -> list[Comparison]:
     counts = Counter(result.verdict for result in results)
     accepted = len(results) - counts[Verdict.BOTH_REJECT] - counts[Verdict.ACCEPTED]
-    allowed = {
-        Verdict.REFUSED: _MAY_REFUSE.get(suite, 0) * accepted,
-        Verdict.ACCEPTED: _MAY_MISS.get(suite, 0) * len(results),
-    }
-    return [
-        r for r in results if not r.verdict.agrees and counts[r.verdict] > allowed.get(r.verdict, 0)
-    ]
+    may_refuse = counts[Verdict.REFUSED] <= _MAY_REFUSE.get(suite, 0) * accepted
+    excused = [Verdict.REFUSED] * may_refuse
+    return [r for r in results if not r.verdict.agrees and r.verdict not in excused]
 
 
 def main() -> int:

@@ -94,7 +94,13 @@ WARNINGS = _family(
     -Wimplicit-fallthrough=3 -Wformat=2 -Wframe-larger-than=4096 -W±unknown-warning-option
     -W±unused-command-line-argument -Wno-error=unused-command-line-argument -Wno-macro-redefined
     -Wno-everything -lm -L/lib -Wl,-z,now -shared --hip-link -fuse-ld=bfd -Ofast -fno-tree-dce
-    -finline-limit=9 -DA=1 -DA=2 -D_GNU_SOURCE -D__HIP__=2"""
+    -finline-limit=9 -DA=1 -DA=2 -D_GNU_SOURCE -D__HIP__=2 -Weverything -Wpedantic
+    -pedantic -pedantic-errors -Wno-error=deprecated -Wdeprecated -Werror=macro-redefined -MD -MMD
+    -MFa.d -MTa.o -MP -pipe -nogpulib -nostdinc++ -emit-llvm -Wa,--noexecstack -D__DATE__=1 -flto
+    -Rpass=inline -stdlib=libc++ -gsplit-dwarf -g -fvisibility=hidden -save-temps -Idir""",
+    "-Xclang -Werror=macro-redefined",
+    "-mllvm -amdgpu-early-inline-all=true",
+    "--start-no-unused-arguments -lm --end-no-unused-arguments",
 )
 ARCHES = (
     "--cuda-gpu-arch={}",

@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Lock
 
 from gpudefs.checks.compiler import Observation
+from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
 from gpudefs.gpus.lookup import GPU
 from gpudefs.releases.versions import ClangArgument
 from gpudefs.targets.triple import DEFAULT_HOST
-from tools.compilers import reference, scratch
+from tools.compilers import BLANK_SOURCES, reference, scratch
 
 _SWITCHES = "daz_opt unsafe_math finite_only correctly_rounded_sqrt wavefrontsize64".split()
 _LIBRARIES = (
@@ -26,6 +27,7 @@ _PATHS = (
     ("--rocm-path=rocm",),
     ("--hip-device-lib-path=rocm/lib",),
 )
+_OF_THE_MACHINE = ("-Wno-msvc-not-found", "-Wno-unknown-cuda-version", "-Wno-missing-include-dirs")
 _installing = Lock()
 
 
@@ -40,25 +42,35 @@ def _install() -> None:
         path.write_text("HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=4\nHIP_VERSION_PATCH=0\n")
 
 
-def with_rocm(clang: ClangArgument, args: Sequence[str]) -> list[str]:
-    """The command with the paths that it has a use for, and no warning about this machine."""
+def rocm_paths(clang: ClangArgument, args: Sequence[str]) -> list[str]:
+    """What lets the driver find the stand-in. For no GPU, and at times SPIR-V, nothing does."""
     with _installing:
         _install()
-    host = [f"--target={DEFAULT_HOST}"] * (not any(word.startswith("--target=") for word in args))
-    words = [*host, *args, "-Wno-msvc-not-found", "-Wno-unknown-cuda-version"]
-    plain = [word for word in words if not word.startswith(("-Werror", "-w", "-Q", "-Wno-un"))]
-    # With no GPU, or with SPIR-V in some releases, no library fits.
     for paths in _PATHS:
-        said = reference(clang).run([*plain, *paths, "-###", "-"]).stderr
-        if "error: " not in said:
-            return [*(path for path in paths if f"'{path}'" not in said), *words]
-    return ["-nogpulib", *words]
+        said = reference(clang).run([*on_any_machine(args), *paths, "-###", "-"]).stderr
+        if not re.search(
+            r"error: (cannot find|no library|no such file|.*'[^']*=rocm.*'$)", said, re.MULTILINE
+        ):
+            return list(paths)
+    return ["-nogpulib", "-nocudainc"]
+
+
+def on_any_machine(args: Sequence[str]) -> list[str]:
+    """With the host pinned, and no warning of what this machine has installed."""
+    is_pinned = any(word.startswith(("--target=", "--driver-mode=cl")) for word in args)
+    return [*[f"--target={DEFAULT_HOST}"] * (not is_pinned), *args, *_OF_THE_MACHINE]
 
 
 def observe(clang: ClangArgument, args: Sequence[str]) -> Observation:
     """What the driver says of the command as it stands, or else its macros."""
-    said = reference(clang).run([*with_rocm(clang, args), "-###", "-"]).stderr
-    if re.search('^(?! ").*error: ', said, re.MULTILINE):
-        return Observation(errors=said)
-    quiet = ("-Wno-msvc-not-found", "-Wno-unknown-cuda-version", "-Qunused-arguments")
-    return reference(clang).observe([*args, *quiet])
+    if "--driver-mode=cl" in args:
+        added = ["/clang:-nogpulib", "/clang:-nocudainc"]
+    else:
+        added = rocm_paths(clang, args)
+    source = [] if any(word in BLANK_SOURCES for word in args) else ["-"]
+    said = reference(clang).run([*on_any_machine(args), *added, "-###", *source]).stderr
+    for line in re.findall('^(?! ").*error: .*', said, re.MULTILINE):
+        if not any(f"'{word.removeprefix('/clang:')}'" in line for word in added):
+            return Observation(errors=line)
+    flags = [word for word in args if word not in (*BLANK_SOURCES, *STOP_BEFORE_LINKING)]
+    return reference(clang).observe([*flags, *_OF_THE_MACHINE, "-Qunused-arguments"])

@@ -14,6 +14,7 @@ HIDDEN = "hidden.h"
 _OWN = ("A", "B", "C", "D")
 _ONLY_HIDDEN = ("H", "I")
 _COMPILERS = ("__gfx90a__", "__GFX10__", "__GFX11__", "__HIP_DEVICE_COMPILE__", "_WIN32")
+_HIDDEN_VALUES = ("0", "1", "2", "1 || 0", "0 && 1")
 _HEADERS = 5
 
 
@@ -53,6 +54,15 @@ def _lines(random: Random, level: int, depth: int = 0) -> list[str]:
     return lines
 
 
+def _changes(name: str, value: str) -> list[list[str]]:
+    defining = f"#define {name} {value}"
+    return [
+        [f"#ifndef {name}", defining, "#endif"],
+        [f"#undef {name}", defining],
+        [f"#undef {name}"],
+    ]
+
+
 def random_program(seed: str) -> dict[str, str]:
     """The first two are the files that are compiled."""
     random = Random(seed)
@@ -61,11 +71,10 @@ def random_program(seed: str) -> dict[str, str]:
         body = _lines(random, level)
         guarded = [f"#ifndef GUARD{level}", f"#define GUARD{level}", *body, "#endif"]
         files[f"{level}.h"] = random.choice((body, guarded, ["#pragma once", *body]))
-    # A missing header is taken to leave alone what is defined already.
     files[HIDDEN] = [
         line
         for name in random.sample(_OWN + _ONLY_HIDDEN, 3)
-        for line in (f"#ifndef {name}", f"#define {name} {random.randint(0, 2)}", "#endif")
+        for line in random.choice(_changes(name, random.choice(_HIDDEN_VALUES)))
     ]
     return {name: "\n".join((*lines, "")) for name, lines in files.items()}
 

@@ -6,6 +6,8 @@ The names are read from Debian's headers and clang's own, in every branch, along
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from gpudefs.preprocessor.libraries import HIP_WRAPPER
@@ -31,26 +33,33 @@ _POSIX = """aio.h alloca.h arpa/inet.h byteswap.h cpio.h dirent.h dlfcn.h endian
 # Debian's libstdc++ is older than these.
 _NEWER_CXX = """debugging flat_map flat_set format generator hazard_pointer inplace_vector linalg
     mdspan print rcu stdfloat strstream text_encoding cxxabi.h"""
-_DIRECTIVE = re.compile(
-    r'^[ \t]*#[ \t]*(?:define[ \t]+(\w+)|include(?:_next)?[ \t]*[<"](.*?)[>"])', re.M
-)
+_INCLUDES = re.compile(r'^[ \t]*#[ \t]*include(?:_next)?[ \t]*[<"](.*?)[>"]', re.M)
 
 
 def _resources(release: Release) -> Path:
     return Path(reference(release).run(["-print-resource-dir"]).stdout.strip(), "include")
 
 
-def _defined(headers: Iterable[str], directories: Sequence[Path]) -> set[str]:
+def _named(word: str, headers: Iterable[str], directories: Sequence[Path]) -> set[str]:
+    """The names after a directive."""
     names, seen = set(), set()
     pending = [directory / header for header in headers for directory in directories]
     while pending:
         path = pending.pop().resolve()
         if path not in seen and path.is_file():
             seen.add(path)
-            for name, header in _DIRECTIVE.findall(path.read_text("latin-1")):
-                names.add(name)
-                pending += (d / header for d in (path.parent, *directories) if header)
-    return names - {""}
+            text = path.read_text("latin-1")
+            names.update(re.findall(rf"^[ \t]*#[ \t]*{word}[ \t]+(\w+)", text, re.M))
+            for header in _INCLUDES.findall(text):
+                pending += (directory / header for directory in (path.parent, *directories))
+    return names
+
+
+_defined = partial(_named, "define")
+
+
+def _wrapped(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(textwrap.wrap(" ".join(sorted(names)), 1000))
 
 
 def _below(directory: Path, pattern: str) -> list[str]:
@@ -79,7 +88,9 @@ def generate() -> str:
         ),
         "intrinsics": [*_below(own, "*intrin.h"), "cpuid.h", "mm_malloc.h"],
     }
-    hip = [HIP_WRAPPER, *_below(_INCLUDE, "hip/**/*")]
+    hip = [HIP_WRAPPER, *(name for name in _below(_INCLUDE, "hip/**/*") if "nvidia" not in name)]
+    rocprim = _below(_INCLUDE, "rocprim/**/*")
+    undefined = _named("undef", chain(hip, rocprim, *headers.values()), every)
     names = {
         "clang": _defined(clangs, [own]),
         "c": _defined(headers["c"], system),
@@ -88,13 +99,13 @@ def generate() -> str:
         "intrinsics": {
             n for n in _defined(headers["intrinsics"], [own]) if not n.startswith("_mm")
         },
-        "hip": _defined((name for name in hip if "nvidia" not in name), every),
-        "rocprim": _defined(_below(_INCLUDE, "rocprim/**/*"), every),
+        "hip": _defined(hip, every),
+        "rocprim": _defined(rocprim, every),
     }
     earlier: set[str] = set()
     lines = {}
     for family, found in names.items():
-        lines[family] = tuple(textwrap.wrap(" ".join(sorted(found - earlier)), 1000))
+        lines[family] = _wrapped(found - earlier)
         earlier |= found if family != "intrinsics" else set()
     return (
         table(
@@ -107,5 +118,6 @@ def generate() -> str:
             "NAMES: dict[str, tuple[str, ...]]",
             lines,
         )
+        + table("What any of them undefines.", "UNDEFINED: tuple[str, ...]", _wrapped(undefined))
         + f"\nWRAPPER_DEFINES = {literal(_wrapper_defines())}\n"
     )

@@ -9,7 +9,7 @@ from gpudefs.driver.lowering.offload import asks_for_openmp
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.request import Request, forcing_of
 from gpudefs.driver.options.spellings import GPU_OPTIONS
-from gpudefs.driver.passes.readings import Passes, read_passes
+from gpudefs.driver.passes.readings import PassReadings, read_passes
 from gpudefs.driver.words.inputs import NOT_PREPROCESSED
 from gpudefs.driver.words.invocation import Context, Invocation, find_compile, read_invocation
 from gpudefs.errors import CommandError, MachinesGPUError, UnsupportedFlagError, quote
@@ -100,7 +100,7 @@ def _with_options(invocation: Invocation, of: Callable[[Request], Iterable[Arg]]
     return invocation._replace(requests=tuple(requests))
 
 
-def readings_of(invocation: Invocation) -> Passes:
+def readings_of(invocation: Invocation) -> PassReadings:
     first, *others = map(_read_passes, invocation.requests)
     for other in others:
         if [r[0].defines for r in other.readings] != [r[0].defines for r in first.readings]:
@@ -111,5 +111,5 @@ def readings_of(invocation: Invocation) -> Passes:
     return first
 
 
-def _read_passes(request: Request) -> Passes:
-    return Passes(()) if request.language in NOT_PREPROCESSED else read_passes(request)
+def _read_passes(request: Request) -> PassReadings:
+    return PassReadings(()) if request.language in NOT_PREPROCESSED else read_passes(request)

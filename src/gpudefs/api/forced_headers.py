@@ -40,7 +40,7 @@ def with_forced_headers(compiled: Compiled, args: Sequence[Arg], directory: str)
         for name, meaning in walk.state.written.items()
         if isinstance(name, str)
     }
-    gaps = [Gap(cause, Definable(frozenset(event.family for event in absent)))] if absent else []
+    gaps = [Gap(cause, Definable(event.family for event in absent))] if absent else []
     return changed(compiled.predefined, changes, gaps)
 
 

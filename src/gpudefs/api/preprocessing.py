@@ -18,8 +18,9 @@ from gpudefs.macros.defines import Defines, layers_of
 from gpudefs.macros.layer import Layer
 from gpudefs.macros.unknowns import Doubt
 from gpudefs.preprocessor.expansion import Unknown
+from gpudefs.preprocessor.libraries import VENDOR
 from gpudefs.preprocessor.masks import gathered, union
-from gpudefs.preprocessor.missing import Undefined
+from gpudefs.preprocessor.missing import MISSING, Undefined, after_miss
 from gpudefs.preprocessor.search import SearchPath
 from gpudefs.preprocessor.setting import Setting
 from gpudefs.preprocessor.tokens import Dialect
@@ -131,6 +132,10 @@ def _macros(passes: Mapping[int, Compiled]) -> dict[Hashable, Any]:
             if bits & rest
         )
         table[name] = gathered(entries)
+    table[MISSING] = gathered(
+        (bits, None if each.readings[0].version.release.is_upstream else after_miss(None, VENDOR))
+        for bits, each in passes.items()
+    )
     return table
 
 

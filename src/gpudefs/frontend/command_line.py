@@ -47,30 +47,13 @@ def with_macro_flags(
     return redefined(defines, _read_all(flags, dialect_of(lang, release)))
 
 
-def check_redefinitions(
-    defines: Defines, flags: tuple[str, ...], lang: LangOptions, release: Release
-) -> None:
-    """For a command in which that warning is an error. The standard's own macros have another."""
-    read = _reader(dialect_of(lang, release))
-    written: dict[str, Definition | None] = {}
-    for flag in flags:
-        name, new = read(flag)
-        old = written[name] if name in written else defines.look_up(name)
-        is_redefined = new is not None and isinstance(old, Definition) and old != new
-        if is_redefined and not name.startswith(("__STDC", "__cpp_", "__cplusplus")):
-            raise RejectedFlagError(
-                f"{quote(flag)} redefines {name}, which -Werror makes fatal; write -U{name} first"
-            )
-        written[name] = new
-
-
 @lru_cache(maxsize=16)
 def _read_all(flags: tuple[str, ...], dialect: Dialect) -> dict[str, Definition | None]:
-    return dict(map(_reader(dialect), flags))
+    return dict(map(macro_reader(dialect), flags))
 
 
 @lru_cache(maxsize=16)
-def _reader(dialect: Dialect) -> Callable[[str], tuple[str, Definition | None]]:
+def macro_reader(dialect: Dialect) -> Callable[[str], tuple[str, Definition | None]]:
     return lru_cache(maxsize=1024)(partial(read_macro_flag, dialect=dialect))
 
 

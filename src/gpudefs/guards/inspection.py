@@ -9,10 +9,10 @@ from gpudefs.guards import events
 from gpudefs.guards.code import failed_asserts, lines_of
 from gpudefs.guards.events import Place
 from gpudefs.guards.roster import Roster
-from gpudefs.guards.spelling import looks_like_compilers
 from gpudefs.guards.suspects import Suspects, body_words
 from gpudefs.preprocessor.masks import Reach, parts, union
 from gpudefs.preprocessor.missing import Undefined
+from gpudefs.preprocessor.misspellings import looks_like_compilers
 from gpudefs.preprocessor.scanner import BREAK, CODE, Chain, Directive, Source
 from gpudefs.preprocessor.scopes import Decision, PassScope, by_group, decide_defined
 from gpudefs.preprocessor.search import File

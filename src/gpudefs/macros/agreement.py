@@ -11,9 +11,9 @@ from gpudefs.releases.release import Release
 from gpudefs.releases.wording import describe
 
 
-def snapshot_macros(readings: Sequence[Defines], snapshot: Release) -> Defines:
-    """A macro of a snapshot is known where its readings agree."""
-    cause, gap = _causes(snapshot)
+def snapshot_macros(readings: Sequence[Defines], snapshot: Release, own: frozenset[str]) -> Defines:
+    """A macro of a snapshot is known where its readings agree, unless it may be its `own`."""
+    cause, gap = _causes(snapshot, own)
     first, *others = readings
     shared, by_layers = _agreed_layers(tuple([each._shared for each in readings]), cause)
     # Nearly all that the readings have on top of their layers is the same in each.
@@ -51,10 +51,10 @@ def _agreed_layers(layers: tuple[Layer, ...], cause: str) -> tuple[Layer, dict[s
 
 
 @lru_cache(maxsize=64)
-def _causes(snapshot: Release) -> tuple[str, Gap]:
+def _causes(snapshot: Release, own: frozenset[str]) -> tuple[str, Gap]:
     return (
         f"the releases around {snapshot}, {describe(snapshot.neighbours)}, disagree",
-        Gap(f"{snapshot} is no upstream release, and may define macros of its own"),
+        Gap(f"{snapshot} is no upstream release, and may define macros of its own", own),
     )
 
 

@@ -3,12 +3,13 @@
 import re
 from functools import cache, lru_cache
 
-from attrs import frozen
-
+from gpudefs.preprocessor.misspellings import meant_by
 from gpudefs.preprocessor.vocabulary import is_compilers_own
 
 # Any header that is of no known family.
 ANY = "any"
+# No header, but a vendor's compiler, which may define macros that no upstream release does.
+VENDOR = "vendor"
 HIP_WRAPPER = "__clang_hip_runtime_wrapper.h"
 
 # Each family may include those beside it.
@@ -29,6 +30,8 @@ _RESERVED = {
     "c++": r"_(?:GLIBCXX|LIBCPP|PSTL|MSVC_STL|HAS|CPPLIB|ITERATOR)_\w+|__(?:cpp_lib|glibcxx)_\w+",
     "hip": r"_*(?:HIP|hip|ROCM|OCML|OCKL|ocml|ockl)\w*|__\w*[a-z]\w*(?<!\d)__",
 }
+_NAMES_THE_VENDOR = re.compile(r"(?i)_\w*(amd(?!64)|rocm|aomp|aocc)\w*")
+_INCLUDE_GUARD = re.compile(r"\w*_(H|HH|HPP|INC|INCLUDED)_*")
 _ROCM_LIBRARY = re.compile(
     r"((?:roc|hip)(?:blas|blaslt|cub|fft|prim|rand|solver|sparse|sparselt|tensor|wmma|alution"
     r"|tracer|tx|m_smi)|miopen|rccl|hsa|thrust|amd_smi)[-/._]"
@@ -54,6 +57,8 @@ def may_define(family: str, name: str) -> bool:
         return False
     if family == ANY:
         return True
+    if family == VENDOR:
+        return bool(_NAMES_THE_VENDOR.fullmatch(name)) and not _is_accounted_for(name)
     if family not in _INCLUDES:
         stem = {"rccl": "ccl"}.get(family, family)
         # The hip libraries are layers over the roc ones, and those build on rocPRIM.
@@ -70,14 +75,23 @@ def may_define(family: str, name: str) -> bool:
     )
 
 
-@frozen
-class Definable:
-    """The names that some families may define, as a container."""
+def _is_accounted_for(name: str) -> bool:
+    """Whether it is a header's, or a slip for one of clang's."""
+    return name in _names("hip") or bool(_INCLUDE_GUARD.fullmatch(name) or meant_by(name))
 
-    families: frozenset[str]
+
+def may_undefine(family: str, name: str) -> bool:
+    return family == ANY or name in _undefined_names()
+
+
+class Definable(frozenset[str]):
+    """Some families, as a container of the names that they may define."""
 
     def __contains__(self, name: object) -> bool:
-        return any(may_define(family, str(name) or "?") for family in self.families)
+        return any(may_define(family, str(name) or "?") for family in self)
+
+
+VENDORS_OWN = Definable([VENDOR])
 
 
 def surely_defined_by(header: str) -> list[str]:
@@ -98,3 +112,10 @@ def _names(family: str) -> frozenset[str]:
     from gpudefs._tables.libraries import NAMES
 
     return frozenset(" ".join(NAMES.get(family, ())).split())
+
+
+@cache
+def _undefined_names() -> frozenset[str]:
+    from gpudefs._tables.libraries import UNDEFINED
+
+    return frozenset(" ".join(UNDEFINED).split())

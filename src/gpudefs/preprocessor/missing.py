@@ -7,7 +7,7 @@ includes of that era and of later ones.
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gpudefs.preprocessor.libraries import may_define
+from gpudefs.preprocessor.libraries import ANY, may_define
 
 # The key of `(family, era)` for the latest missing header of each family. No family marks an era.
 MISSING = ("missing",)
@@ -51,3 +51,8 @@ def is_hidden(name: str, undefined: Undefined | None, missing: Missing | None) -
     return since is not None and any(
         family and era >= since and may_define(family, name) for family, era in missing or ()
     )
+
+
+def may_be_any_text(name: str, missing: Missing | None) -> bool:
+    """A library's macros are single operands, but another header's may be such as `1 || 0`."""
+    return any(family == ANY for family, _ in missing or ()) and may_define(ANY, name)

@@ -8,7 +8,7 @@ from gpudefs.preprocessor.arithmetic import Undecided
 from gpudefs.preprocessor.conditions import evaluate
 from gpudefs.preprocessor.expansion import Expander, Meaning, Unknown, stand_in
 from gpudefs.preprocessor.masks import NO_CAUSES, Split, parts
-from gpudefs.preprocessor.missing import MISSING, Undefined, is_hidden
+from gpudefs.preprocessor.missing import MISSING, Undefined, is_hidden, may_be_any_text
 from gpudefs.preprocessor.search import spelled_header
 from gpudefs.preprocessor.state import State
 from gpudefs.preprocessor.tokens import Dialect, Token, joined, spell, tokenize
@@ -19,7 +19,7 @@ MAX_TOTAL_EXPANSION = 10_000_000
 _REMEMBERED_READINGS = 16
 
 
-class Place(Protocol):
+class Context(Protocol):
     """Where a question is asked: what the walk knows besides macros."""
 
     state: State
@@ -47,9 +47,9 @@ class Decision(NamedTuple):
 class PassScope:
     """The macros as the lowest of some passes sees them. All in `alike` have seen the same."""
 
-    def __init__(self, place: Place, passes: int) -> None:
-        self._place = place
-        self._state = place.state
+    def __init__(self, context: Context, passes: int) -> None:
+        self._context = context
+        self._state = context.state
         self._pass = passes & -passes
         self._is_in_header_name = False
         self.alike = passes
@@ -67,20 +67,22 @@ class PassScope:
     def lookup(self, name: str) -> Meaning:
         self.read[name] = None
         meaning = self.own(self._state.get(name))
-        if meaning is not None and type(meaning) is not Undefined:
+        is_absent = meaning is None or type(meaning) is Undefined
+        if not is_absent and (type(meaning) is not Unknown or meaning.is_defined):
             return meaning  # type: ignore[no-any-return]
         self.read[MISSING] = None
         missing = self.own(self._state.get(MISSING))
-        return (
-            Unknown(frozenset((name,))) if missing and is_hidden(name, meaning, missing) else None
-        )
+        if is_absent and not (missing and is_hidden(name, meaning, missing)):
+            return None
+        unknown: Unknown = Unknown(frozenset((name,))) if is_absent else meaning
+        return unknown._replace(is_operand=False) if may_be_any_text(name, missing) else unknown
 
     def compute(self, name: str, operand: Sequence[Token]) -> Token:
         self.is_repeatable = False
         text = spell(operand)
         if name.startswith("__has_include"):
             header = self.header_name(text)
-            answer = self._place.has_include(*header, name.endswith("next")) if header else None
+            answer = self._context.has_include(*header, name.endswith("next")) if header else None
         elif "attribute" in name and any(
             self.lookup(token.text) is not None
             for token in operand
@@ -88,7 +90,7 @@ class PassScope:
         ):
             answer = None
         else:
-            answer = self.own(self._place.compute(name, text))
+            answer = self.own(self._context.compute(name, text))
         asked = f"{name}({text})" if operand else name
         return stand_in(frozenset((asked,))) if answer is None else Token(str(int(answer)))
 
@@ -111,26 +113,26 @@ class PassScope:
         return header
 
     def expander(self) -> Expander:
-        return Expander(self, self._place.dialect, self._spend)
+        return Expander(self, self._context.dialect, self._spend)
 
     def expanded(self, text: str) -> str | None:
         expander = self.expander()
-        tokens = expander.expand(tokenize(text, self._place.dialect))
+        tokens = expander.expand(tokenize(text, self._context.dialect))
         return None if expander.depends_on else spell(tokens)
 
     def _spend(self, tokens: int) -> None:
-        self._place.expanded += tokens
-        if self._place.expanded > MAX_TOTAL_EXPANSION:
+        self._context.expanded += tokens
+        if self._context.expanded > MAX_TOTAL_EXPANSION:
             raise LimitError(
                 f"macro expansion passes the limit of {MAX_TOTAL_EXPANSION:,} tokens in all"
             )
 
 
 def by_group(
-    place: Place, passes: int, ask: Callable[[PassScope], Answer]
+    context: Context, passes: int, ask: Callable[[PassScope], Answer]
 ) -> Iterator[tuple[PassScope, Answer | SourceError]]:
     while passes:
-        scope = PassScope(place, passes)
+        scope = PassScope(context, passes)
         try:
             answer: Answer | SourceError = ask(scope)
         except SourceError as error:
@@ -160,12 +162,12 @@ class Conditions:
     def __init__(self) -> None:
         self._known: dict[str, dict[tuple[Hashable, ...], dict[tuple[Any, ...], Decision]]] = {}
 
-    def decide(self, place: Place, text: str, passes: int) -> Decision:
-        known, table = self._known.setdefault(text, {}), place.state.table
+    def decide(self, context: Context, text: str, passes: int) -> Decision:
+        known, table = self._known.setdefault(text, {}), context.state.table
         for keys, by_values in known.items():
             if decision := by_values.get((passes, *map(table.get, keys))):
                 for key in keys:
-                    place.state.get(key)
+                    context.state.get(key)
                 return decision
         true = undecided = 0
         causes, is_repeatable = NO_CAUSES, True
@@ -173,7 +175,7 @@ class Conditions:
         zeroes: list[tuple[str, int]] = []
         faults = []
         for scope, answer in by_group(
-            place, passes, lambda scope: evaluate(text, scope.expander())
+            context, passes, lambda scope: evaluate(text, scope.expander())
         ):
             read |= scope.read
             is_repeatable &= scope.is_repeatable

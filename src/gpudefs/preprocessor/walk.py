@@ -13,7 +13,16 @@ from gpudefs.preprocessor.definitions import macro_name
 from gpudefs.preprocessor.expansion import Unknown
 from gpudefs.preprocessor.libraries import ANY, family_of, surely_defined_by
 from gpudefs.preprocessor.masks import NO_CAUSES, Reach, gathered, parts
-from gpudefs.preprocessor.missing import MISSING, Undefined, after_miss, after_undef, era_of
+from gpudefs.preprocessor.missing import (
+    MISSING,
+    Missing,
+    Undefined,
+    after_miss,
+    after_undef,
+    era_of,
+    may_be_any_text,
+)
+from gpudefs.preprocessor.overrides import Overrides, families_missed
 from gpudefs.preprocessor.scanner import CODE, OPENS, Chain, Directive, Source, scan
 from gpudefs.preprocessor.scopes import Conditions, Decision, by_group, decide_defined
 from gpudefs.preprocessor.search import File, Wanted, spelled_header
@@ -41,6 +50,7 @@ class _Reading(NamedTuple):
     settings: set[Setting]
     trace: Trace
     epoch: int | None
+    missed: list[str]
 
 
 class Walk:
@@ -62,6 +72,7 @@ class Walk:
         self._sources: dict[tuple[str, bool], Source] = {}
         self._readings: dict[tuple[File, int, int], list[_Reading]] = {}
         self._conditions = Conditions()
+        self._overrides = Overrides()
         self._files: list[tuple[File, Source]] = []
         self._questions: dict[Hashable, Any] = {}
         self._trace = Trace()
@@ -71,6 +82,8 @@ class Walk:
     def run(self, setting: Setting, file: File | None, source: Source | None = None) -> None:
         """Read the forced includes and then a file, or a `source` that stands for it."""
         self._setting, self.state = setting, State(dict(setting.macros), setting.everyone)
+        if self._missing_is_empty:
+            self.state.table.pop(MISSING, None)
         self._files, self._trace, self._steps, self.expanded = [], Trace(), 0, 0
         reach = Reach(setting.everyone, setting.everyone)
         line = File(os.path.join(setting.directory, COMMAND_LINE), COMMAND_LINE)
@@ -151,6 +164,7 @@ class Walk:
         if is_watched:
             self.on_file(source, reach)
         chains: list[Branching] = []
+        guard = source.guard and source.guard.negated_name
         position = 0
         while position < len(items):
             item = self._at = items[position]
@@ -158,6 +172,8 @@ class Walk:
             word = item.word
             if word == "define" and item.name:
                 state.set(item.name, item.definition, reach.possible)
+                if is_watched and item.name != guard:
+                    self._overrides.expose(state, item.name, reach.possible)
             elif word == "endif":
                 reach = self._end_chain(item.chain, chains.pop(), is_watched)
             elif word in OPENS or (word[:2] == "el" and hasattr(item, "chain")):
@@ -212,13 +228,20 @@ class Walk:
     def _when_skipped(self, name: str) -> dict[Hashable, Any]:
         """If `#ifndef X` is skipped then X is defined, which makes an include guard work."""
 
-        def defined(meaning: Any) -> Any:
+        def defined(meaning: Any, missing: Missing | None) -> Any:
             if meaning is None or isinstance(meaning, Undefined):
-                return Unknown(frozenset((name,)), is_defined=True)
-            return meaning._replace(is_defined=True) if isinstance(meaning, Unknown) else meaning
+                meaning = Unknown(frozenset((name,)))
+            if not isinstance(meaning, Unknown) or meaning.is_defined:
+                return meaning
+            is_operand = meaning.is_operand and not may_be_any_text(name, missing)
+            return Unknown(meaning.depends_on, True, is_operand)
 
-        found = parts(self.state.get(name), self.state.everyone)
-        return {name: gathered((passes, defined(meaning)) for passes, meaning in found)}
+        found = (
+            (some, defined(meaning, missing))
+            for passes, meaning in parts(self.state.get(name), self.state.everyone)
+            for some, missing in parts(self.state.get(MISSING), passes)
+        )
+        return {name: gathered(found)}
 
     def _perform(self, directive: Directive, reach: Reach) -> None:
         word, file = directive.word, self._files[-1][0]
@@ -296,6 +319,7 @@ class Walk:
         if not self._missing_is_empty:
             for passes, missing in parts(self.state.get(MISSING), reach.possible):
                 self.state.set(MISSING, after_miss(missing, family), passes)
+            self._overrides.miss(self.state, family, reach.possible)
 
     def _include_once(
         self, file: File, source: Source, is_import: bool, reach: Reach
@@ -337,7 +361,10 @@ class Walk:
                 ):
                     continue
                 reading.settings.add(setting)
-            if self.state.replay(reading.footprint):
+            if all(
+                self._overrides.are_covered(self.state, family, reading.footprint)
+                for family in reading.missed
+            ) and self.state.replay(reading.footprint):
                 self._take_in(reading, reach)
                 return True
         return False
@@ -349,7 +376,8 @@ class Walk:
         self.state.set(Seen(file.identity), True, reach.possible)
         yield self._read(file, source, Reach(reach.possible, reach.possible))
         footprint, when = self.state.end_file(), None if file.is_system else epoch
-        reading = _Reading(footprint, self._questions, {self._setting}, self._trace, when)
+        missed = families_missed(footprint)
+        reading = _Reading(footprint, self._questions, {self._setting}, self._trace, when, missed)
         earlier = self._readings.setdefault((file, self._setting.everyone, reach.possible), [])
         earlier[:] = [reading, *earlier[: _REMEMBERED_READINGS - 1]]
         self._trace, self._questions = outer

@@ -126,9 +126,10 @@ class TargetInfo(ABC):
         """The macros that are this target's own, as opposed to those derived from its types."""
         if not self.release.follows:
             from gpudefs.macros.agreement import snapshot_macros
+            from gpudefs.preprocessor.libraries import VENDORS_OWN
 
             readings = [reading.get_target_defines(lang) for reading in self._readings()]
-            return snapshot_macros(readings, self.release)
+            return snapshot_macros(readings, self.release, VENDORS_OWN)
         out = MacroBuilder()
         self._define_macros(lang, out)
         return layered(NO_MACROS, out)

@@ -155,8 +155,13 @@ def _not_together(first: Arg, second: Arg) -> UnsupportedFlagError:
     )
 
 
-def with_effects(defines: Defines, effects: Sequence[Effect], given: Container[str]) -> Defines:
-    """`given` are the names in the user's -D and -U, which may come before or after a flag's."""
+def with_effects(
+    defines: Defines, effects: Sequence[Effect], given: Container[str], has_processor: bool
+) -> Defines:
+    """`given` are the names in the user's -D and -U, which may come before or after a flag's.
+
+    Effects are measured for a GPU. With none, clang leaves out most of the target's macros.
+    """
     results: dict[str, Definition | Doubt | None] = {}
     gaps = []
     for flag, changes in effects:
@@ -170,7 +175,10 @@ def with_effects(defines: Defines, effects: Sequence[Effect], given: Container[s
             elif (
                 (before is None or isinstance(before, str))
                 and before in after
-                and (name not in given or after[before] == before)
+                and (
+                    after[before] == before
+                    or (name not in given and (has_processor or name not in target_macros()))
+                )
             ):
                 results[name] = after[before]
             else:

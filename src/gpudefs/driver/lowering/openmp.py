@@ -32,6 +32,8 @@ def check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
         raise UnsupportedFlagError(
             f"gpudefs models {quote(targets)} only as {AMDHSA}, with -fopenmp in C or C++"
         )
+    if targets and "--hip-link" in args:
+        raise RejectedFlagError(f"clang rejects {quote(targets)} beside --hip-link")
     for arg in args.all(*_TO_THE_DEVICE):
         has_triple = arg.spelling.endswith(f"={AMDHSA}") or (targets and arg.spelling == arg.name)
         if not (offloads and has_triple and arg.value.startswith("-march=")):

@@ -1,9 +1,10 @@
 """Which device passes of an offload command can have a sanitizer."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from gpudefs.driver.lowering.unwinding import has_call_frames
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Arg, Args, Options
 from gpudefs.driver.options.spellings import (
     DROPPED_SANITIZER,
     HOST_SANITIZERS,
@@ -11,7 +12,7 @@ from gpudefs.driver.options.spellings import (
 )
 from gpudefs.driver.options.support import support_for
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
-from gpudefs.driver.options.warnings import refuse_if_fatal
+from gpudefs.driver.warnings.severity import refuse_if_fatal
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.frontend.compiler import CFI_MACRO
 from gpudefs.gpus.kind import GPUFeature
@@ -56,9 +57,6 @@ def can_sanitize(
     release = toolchain.release
     if args.setting("-fgpu-sanitize") is False:
         return False
-    if not _is_supported(target, release):
-        cause = f"{target} has no address sanitizer without xnack+"
-        refuse_if_fatal(cause, "option-ignored", toolchain.fatal)
     is_vetoed = "-fno-sanitize=" in args and release in rules.OPENMP_HEEDS_AN_EARLIER_NO_SANITIZE
     slips_through = toolchain.offload == OPENMP and release in rules.OPENMP_SANITIZES_WITHOUT_XNACK
     if slips_through and is_vetoed and has_xarch and not _is_supported(target, release):
@@ -66,6 +64,16 @@ def can_sanitize(
             f"gpudefs cannot tell whether {target} gets the address sanitizer beside -Xarch_"
         )
     return _is_supported(target, release) or (slips_through and not is_vetoed)
+
+
+def check_sanitizer_is_heeded(command: Options, target: TargetID | None, device: Toolchain) -> None:
+    """clang warns of it even if a later flag turns it off."""
+    if _is_supported(target, device.release) or Args(command).setting("-fgpu-sanitize") is False:
+        return
+    for arg in command:
+        if arg.spelling != "-Xarch_host" and re.search("-fsanitize=.*address", str(arg)):
+            cause = f"{target} has no address sanitizer without xnack+"
+            refuse_if_fatal(cause, ["option-ignored"], device.fatal)
 
 
 def check_beside_address(flags: Iterable[Arg], device: Toolchain) -> None:

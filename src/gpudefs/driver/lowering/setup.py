@@ -56,10 +56,10 @@ class Setup:
             triple, named, self.gpu_features, self.cpu, self.features, amd_compat, release
         )
         if self.toolchain.fatal and not set(self.gpu_features) <= set(options.features):
-            from gpudefs.driver.options.warnings import refuse_if_fatal
+            from gpudefs.driver.warnings.severity import refuse_if_fatal
 
             cause = f"{named.cpu or triple} cannot heed a -m flag"
-            refuse_if_fatal(cause, "option-ignored", self.toolchain.fatal)
+            refuse_if_fatal(cause, ["option-ignored"], self.toolchain.fatal)
         return options
 
 

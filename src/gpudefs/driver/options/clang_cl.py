@@ -61,9 +61,8 @@ def as_driver_options(args: Sequence[Arg], release: Release) -> tuple[Arg, ...]:
     return (
         *_defaults(every, release),
         *(
-            Arg(spellings.WRITTEN_IN_CL, a.spelling, text=str(a))
-            for a in args[:end]
-            if "-W" in every
+            Arg(spellings.WRITTEN_IN_CL, arg.spelling, text=str(arg))
+            for arg in (args[:end] if spellings.MAY_BE_FATAL in every else ())
         ),
         *(option for arg in own for option in _translated(arg, own, release)),
         *(arg for arg in args[end + 1 :] if arg.name not in MODELLED),
@@ -75,7 +74,7 @@ def _translated(arg: Arg, own: Sequence[Arg], release: Release) -> Iterator[Arg]
         yield from (
             a._replace(text=spellings.FROM_CL_OPTIMIZATION) for a in _optimization(arg, own)
         )
-    elif arg.name in spellings.BEAR_ON_WARNINGS or arg.name == "/w":
+    elif arg.name in spellings.BEAR_ON_WARNINGS or arg.name in ("/w", "-Wsystem-headers"):
         yield Arg("-w") if arg.name == "/w" else arg
     elif arg.name in MODELLED or arg.name[:2] == "-W":
         return

@@ -27,6 +27,8 @@ _EXCLUDES = {
     # It makes any input a kind of C++.
     "-rewrite-objc": r"-std=(cl|CL|(?!.*\+\+))|-ansi",
     "-fsycl": "-ffreestanding",
+    # It chooses another tool chain.
+    "-fuse-ld=bfd": "--target=.*windows",
 }
 
 

@@ -1,5 +1,6 @@
 """What the driver is asked: a command, less all that cannot bear on its macros."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,10 +14,12 @@ MACRO_OPTIONS = ("-D", "-U")
 Forcing = tuple[Options, str] | None
 
 _FORCING = ("-include", "-imacros", "-include-pch")
-_MAY_FORCE = frozenset((*_FORCING, "-Xarch_", *spellings.TO_THE_FRONT_END))
+_HANDING_ON = frozenset(("-Xarch_", *spellings.TO_THE_FRONT_END))
+_MAY_FORCE = _HANDING_ON.union(_FORCING)
 _NOT_FLAGS = frozenset((INPUT, "-x"))
 _INSIGNIFICANT = spellings.HARMLESS_BY_KIND | _NOT_FLAGS
-_IDLE_UNDER_WERROR = _INSIGNIFICANT - spellings.BEAR_ON_WARNINGS
+_MAKE_ERRORS = ("error", "fatal-errors=")
+_FOR_THE_LINKER = r".*\.(o|a|so[.\d]*|obj|lib)"
 
 
 class Request(NamedTuple):
@@ -42,22 +45,41 @@ def significant(args: Args, syntax: Syntax = "gcc") -> tuple[tuple[Arg, ...], tu
     dropped = _NOT_FLAGS if syntax == "cc1" else _INSIGNIFICANT
     # Elsewhere, the order of the macros among the other options matters.
     apart = MACRO_OPTIONS if syntax == "gcc" and "-Xarch_" not in args else ()
+    if "-pedantic-errors" in args or (
+        not _HANDING_ON.isdisjoint(args)
+        and any("error" in arg.value for arg in args.all(*_HANDING_ON))
+    ):
+        return _with_warnings(args, apart, syntax)
     options, macros = [], []
     for arg in args.every:
         if (name := arg.name) in apart:
             macros.append(name + arg.value)
+        elif name == "-W" and arg.value.startswith(_MAKE_ERRORS):
+            return _with_warnings(args, apart, syntax)
         elif name not in dropped:
             options.append(arg)
-        elif name == "-W" and arg.value.startswith("error"):
-            return _with_warnings(args, apart)
     return tuple(options), tuple(macros)
 
 
-def _with_warnings(args: Args, apart: Sequence[str]) -> tuple[Options, tuple[str, ...]]:
-    kept = [a for a in args.every if a.name not in _IDLE_UNDER_WERROR and a.name not in apart]
-    # With no input, the command is the reference one, which does not link.
-    kept += [] if INPUT in args else [Arg("-E")]
-    return tuple(kept), tuple([arg.name + arg.value for arg in args.all(*apart)])
+def _with_warnings(
+    args: Args, apart: Sequence[str], syntax: Syntax
+) -> tuple[Options, tuple[str, ...]]:
+    kept, macros = [], []
+    for arg in args.every:
+        if (name := arg.name) in apart:
+            macros.append(name + arg.value)
+        elif name in spellings.NAME_A_FILE:
+            kept.append(Arg(name))
+        elif name not in _NOT_FLAGS:
+            kept.append(arg)
+        elif name == INPUT and re.fullmatch(_FOR_THE_LINKER, arg.value):
+            kept.append(Arg("-l", text=arg.value))
+    if INPUT not in args:
+        # The command is then the reference one, which does not link.
+        kept += [] if args.has_any(*spellings.STOP_BEFORE_LINKING) else [Arg("-E")]
+    elif syntax == "gcc" and args.last_name(*_NOT_FLAGS) == "-x":
+        kept.append(Arg(spellings.LATE_LANGUAGE, text=str(args["-x"])))
+    return (*kept, Arg(spellings.MAY_BE_FATAL)), tuple(macros)
 
 
 def sort_options(args: Iterable[Arg]) -> tuple[list[Arg], tuple[str, ...], Options]:

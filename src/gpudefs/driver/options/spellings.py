@@ -71,6 +71,8 @@ DROPPED_SANITIZER = "<a sanitizer that the device lacks>"
 CL_NO_RTTI_DATA = "</GR->"
 CL_PROTECTS_STACK = "</GS>"
 WRITTEN_IN_CL = "<an option of clang-cl, which may earn a warning>"
+MAY_BE_FATAL = "<a warning may be an error>"
+LATE_LANGUAGE = "<-x after the last input>"
 MEASURED_IN_CL = "<measured option of clang-cl>"
 
 MODELLED = frozenset().union(
@@ -131,16 +133,13 @@ ONLY_WITH_E = (
 _LATER_TOOLS = _names(
     "-L -l -z -T -u -Xlinker -Xoffload-linker -Xassembler -mllvm -rpath -shared -rdynamic"
 )
-WARNING_SWITCHES = tuple(
-    "-W -Wdeprecated -Wno-deprecated -w -Qunused-arguments --start-no-unused-arguments".split()
-)
-# Under -Werror, these are no longer beside the point.
-BEAR_ON_WARNINGS = _LATER_TOOLS.union(
-    STOP_BEFORE_LINKING, ("-W", "-w", "-Qunused-arguments", WRITTEN_IN_CL)
-)
 HARMLESS_BY_KIND = (
     INCLUDE_OPTIONS | _FILES_AND_ACTIONS | _INSTALLED_FILES | _WARNINGS | _LATER_TOOLS
 )
+# A request has these only if a warning may be an error.
+BEAR_ON_WARNINGS = HARMLESS_BY_KIND | {WRITTEN_IN_CL, MAY_BE_FATAL, LATE_LANGUAGE}
+# Their values differ from file to file, and have no part in a warning.
+NAME_A_FILE = INCLUDE_OPTIONS | _names("-o -MF -MT -MQ -MJ -serialize-diagnostics /Fo /Fd /Fp /o")
 
 # The front end's own options, for -Xclang and -cc1.
 CC1_ALIASES = {

@@ -1,10 +1,13 @@
 """A command that runs the front end itself: `clang -cc1 -triple ...`."""
 
-from gpudefs.driver.lowering.setup import cc1_setup
+from gpudefs.driver.lowering.setup import Setup, cc1_setup
 from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.options.request import Request
+from gpudefs.driver.options.spellings import MAY_BE_FATAL
 from gpudefs.driver.options.toolchain import HIP, Toolchain
 from gpudefs.driver.passes.pass_options import PassOptions
+from gpudefs.driver.warnings.flags import check_cc1_flags
+from gpudefs.driver.warnings.severity import fatal_warnings
 from gpudefs.errors import UnsupportedFlagError
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.standards import parse_language
@@ -19,7 +22,7 @@ def cc1_pass(request: Request) -> PassOptions:
     if language != "hip":
         if is_device or not triple.is_gpu:
             raise UnsupportedFlagError("with -cc1, only HIP has a device side and a host side")
-        setup = cc1_setup(request.args, Toolchain(release, language, triple))
+        setup = _setup(args, Toolchain(release, language, triple))
         gpu = TargetOptions(str(triple), setup.cpu or "", setup.features)
         return PassOptions(request.version, setup, gpu, None)
 
@@ -31,8 +34,16 @@ def cc1_pass(request: Request) -> PassOptions:
             "and -fcuda-is-device on the GPU's side only"
         )
     toolchain = Toolchain(release, language, triple, (aux or triple) if is_device else triple, HIP)
-    setup = cc1_setup(request.args, toolchain)
+    setup = _setup(args, toolchain)
     own = TargetOptions(str(triple), setup.cpu or "", setup.features)
     aux_features = (arg.value for arg in args.all("-aux-target-feature"))
     other = TargetOptions(str(aux), args.value("-aux-target-cpu"), aux_features) if aux else None
     return PassOptions(request.version, setup, own, other)
+
+
+def _setup(args: Args, toolchain: Toolchain) -> Setup:
+    if MAY_BE_FATAL in args:
+        toolchain = toolchain._replace(fatal=fatal_warnings(args, toolchain.release))
+        check_cc1_flags(args, toolchain)
+    # What a request adds for the sake of warnings has no spelling.
+    return cc1_setup(tuple(arg for arg in args.every if arg.spelling), toolchain)

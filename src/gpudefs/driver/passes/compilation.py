@@ -9,6 +9,7 @@ from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.support import support_for
 from gpudefs.driver.options.toolchain import HIP, OPENMP, Offload, Toolchain
 from gpudefs.errors import NotAMDGPUError, TripleError, UnsupportedFlagError
+from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.targets.standards import parse_language
 from gpudefs.targets.triple import DEFAULT_HOST, parse_triple
@@ -48,19 +49,18 @@ def compilation_of(
     runs = spellings.SIDE_FLAGS.get(args.last_name(*spellings.SIDE_FLAGS), "both")
     rtti = args.flag("-frtti", True)
     toolchain = Toolchain(release, language, triple, host, offload, rtti, runs)
-    if "-W" in args:
-        from gpudefs.driver.options.warnings import fatal_warnings
+    if spellings.MAY_BE_FATAL in args:
+        from gpudefs.driver.warnings.severity import fatal_warnings
 
-        fatal = fatal_warnings(
-            tuple(args.all(*spellings.WARNING_SWITCHES, *spellings.STOP_BEFORE_LINKING))
-        )
-        toolchain = toolchain._replace(fatal=fatal)
+        toolchain = toolchain._replace(fatal=fatal_warnings(args, release))
     if offload == OPENMP or not _OPENMP_OPTIONS.isdisjoint(args):
         from gpudefs.driver.lowering.openmp import check_openmp
 
         check_openmp(args, toolchain, names_arch)
 
     sides, mode = _BOTH_SIDES if runs == "both" else (runs,), toolchain.mode
+    if triple.is_gpu and "--hip-link" in args and release in rules.HIP_LINK_SETS_THE_STANDARD:
+        raise UnsupportedFlagError(f"with --hip-link, {release} compiles any language as C++11")
     if offload == OPENMP and "--hip-link" in args:
         # The GPUs are then HIP's, and there is no HIP input for them.
         if "host" not in sides:
@@ -83,10 +83,6 @@ def compilation_of(
         from gpudefs.driver.options.combinations import check_mitigations
 
         check_mitigations(args)
-    if toolchain.fatal:
-        from gpudefs.driver.options.warnings import check_warnings
-
-        check_warnings(args, toolchain)
     return Compilation(
         toolchain, mode, sides, tuple(active), tuple(without_rule), "-Xarch_" in args
     )

@@ -9,6 +9,7 @@ from gpudefs.driver.lowering.sanitizers import (
     can_sanitize,
     check_beside_address,
     check_device_sanitizers,
+    check_sanitizer_is_heeded,
 )
 from gpudefs.driver.lowering.setup import Setup, driver_setup
 from gpudefs.driver.options.arguments import Arg, Args
@@ -16,10 +17,10 @@ from gpudefs.driver.options.request import Request
 from gpudefs.driver.options.spellings import ARCH_OPTIONS, DROPPED_SANITIZER, FROM_CL_OPTIMIZATION
 from gpudefs.driver.options.support import SPIRV_OFFLOAD, support_for
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
-from gpudefs.driver.options.warnings import UNUSED, refuse_if_fatal
 from gpudefs.driver.passes.compilation import Compilation
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.xarch import PassFlags, applies, flags_reaching, unwrap
+from gpudefs.driver.warnings.severity import UNUSED, refuse_if_fatal
 from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID, parse_target_id
 from gpudefs.releases import rules
@@ -57,16 +58,20 @@ class OffloadPlanner:
             self._read_xarch(gpus[0])
         if "host" in compilation.sides:
             passes.append(self._host_pass(gpus, host))
-        if compilation.has_xarch and UNUSED in toolchain.fatal:
-            self._check_xarch_is_used(gpus)
+        if toolchain.fatal:
+            self._check_warnings(gpus)
         return passes
 
-    def _check_xarch_is_used(self, gpus: Sequence[NamedGPU]) -> None:
+    def _check_warnings(self, gpus: Sequence[NamedGPU]) -> None:
+        """Those that hang on which passes there are."""
         host, device = self._compilation.toolchain, self._device_toolchain(AMDHSA)
-        passes = [(host, None), *((device, gpu.target) for gpu in gpus)]
+        passes = [(device, gpu.target) for gpu in gpus if "device" in self._compilation.sides]
+        for _, target in passes:
+            check_sanitizer_is_heeded(self._request.args, target, device)
+        passes += [(host, None)] * ("host" in self._compilation.sides)
         for arg in self._request.args:
             if arg.name == "-Xarch_" and not any(applies(arg, *each) for each in passes):
-                refuse_if_fatal(f"no pass takes {quote(arg)}", UNUSED, host.fatal)
+                refuse_if_fatal(f"no pass takes {quote(arg)}", [UNUSED], host.fatal)
 
     def _device_toolchain(self, triple: str) -> Toolchain:
         return self._compilation.toolchain.for_device(parse_triple(triple, self._release))

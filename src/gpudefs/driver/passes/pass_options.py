@@ -92,10 +92,10 @@ class PassOptions(NamedTuple):
         """From the compiler's macros, all that are there before any file of the user's is read."""
         setup, release = self.setup, self.version.release
         lang, flags = setup.lang, self.macro_flags
-        if "macro-redefined" in setup.toolchain.fatal:
-            from gpudefs.frontend.command_line import check_redefinitions
+        if fatal := setup.toolchain.fatal:
+            from gpudefs.driver.warnings.macros import check_macro_flags
 
-            check_redefinitions(defines, flags, lang, release)
+            check_macro_flags(defines, flags, lang, fatal, release)
         if flags:
             defines = _user_macros()(defines, flags, lang, release)
         if lang.opencl_header and lang.standard.opencl:
@@ -103,7 +103,7 @@ class PassOptions(NamedTuple):
         if setup.effects:
             from gpudefs.driver.lowering.effects import with_effects
 
-            defines = with_effects(defines, setup.effects, self.named_macros)
+            defines = with_effects(defines, setup.effects, self.named_macros, bool(self.target.cpu))
         return defines
 
     def _doubts(self) -> Mapping[str, Doubt]:

@@ -2,7 +2,7 @@
 
 from gpudefs.driver.lowering import processors
 from gpudefs.driver.lowering.setup import driver_setup
-from gpudefs.driver.options.arguments import Options
+from gpudefs.driver.options.arguments import Args, Options
 from gpudefs.driver.options.request import Request, sort_options
 from gpudefs.driver.options.support import support_for
 from gpudefs.driver.passes.compilation import compilation_of
@@ -26,6 +26,10 @@ def plan(request: Request) -> list[PassOptions]:
     for arg in gpu_args:
         if arg.spelling:
             support_for(arg, mode, release)
+    if toolchain.fatal:
+        from gpudefs.driver.warnings.flags import check_flags
+
+        check_flags(Args(request.args), toolchain)
     if toolchain.host:
         from gpudefs.driver.passes.offload import OffloadPlanner
 

@@ -38,17 +38,17 @@ class Reading(NamedTuple):
     defines: Defines
 
 
-class Passes(NamedTuple):
+class PassReadings(NamedTuple):
     """Each pass in each of its readings. `unsure` says why the compiler may reject the command."""
 
     readings: Sequence[Sequence[Reading]]
     unsure: tuple[str, ...] = ()
 
 
-def read_passes(request: Request) -> Passes:
+def read_passes(request: Request) -> PassReadings:
     release = request.version.release
     if release.is_upstream:
-        return Passes([(reading,) for reading in _readings(request)])
+        return PassReadings([(reading,) for reading in _readings(request)])
     request = request._replace(args=without_flags(request.args, _AMDS_OWN_FLAGS))
     lacking: dict[str, list[Release]] = {}
     errors: dict[Release, GpudefsError] = {}
@@ -77,7 +77,7 @@ def read_passes(request: Request) -> Passes:
         )
         if len(neighbours) == len(answers):
             raise UnsupportedFlagError(unsure[-1])
-    return Passes([[answer[key] for answer in answers] for key in answers[0]], tuple(unsure))
+    return PassReadings([[answer[key] for answer in answers] for key in answers[0]], tuple(unsure))
 
 
 def _readings(request: Request) -> list[Reading]:
@@ -137,5 +137,6 @@ def predefined(readings: Sequence[Reading]) -> Defines:
         return defines
 
     from gpudefs.macros.agreement import snapshot_macros
+    from gpudefs.preprocessor.libraries import VENDORS_OWN
 
-    return snapshot_macros([each.defines for each in readings], release.build)
+    return snapshot_macros([each.defines for each in readings], release.build, VENDORS_OWN)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpudefs.guards.events import Place, TestsUndefined
 from gpudefs.guards.findings.evidence import Evidence
 from gpudefs.guards.report import Finding
-from gpudefs.guards.spelling import meant_by
+from gpudefs.preprocessor.misspellings import meant_by
 
 
 def find(evidence: Evidence) -> Iterator[Finding]:

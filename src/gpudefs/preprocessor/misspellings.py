@@ -1,7 +1,6 @@
 """Names that look like a compiler's, but are none."""
 
 import re
-from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from gpudefs.gpus.lookup import GPU
@@ -33,6 +32,8 @@ def meant_by(name: str) -> str | None:
         return meant
     if not name.startswith(("__HIP_D", "__AMDGCN_W")):
         return None
+    from difflib import get_close_matches
+
     return next(iter(get_close_matches(name, _OFTEN_MISTYPED, 1, 0.93)), None)
 
 
