@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from gpudefs._tables.flags import KNOWN
 from gpudefs.driver.options import clang_cl, spellings
@@ -95,24 +96,21 @@ def _is_open(spelling: str, syntax: str, release: Release) -> bool:
 
 
 def _valued(spelling: str, release: Release, syntax: str) -> Iterator[str]:
-    """The values that clang lists, or else the widest pattern that it takes."""
+    """The values that clang lists, or else the widest pattern that each kind of compile takes."""
     compiler = reference(release)
     listed = compiler.run([f"--autocomplete={spelling}"]).stdout.split() if syntax == "gcc" else []
     if spelling.endswith("=") and listed and not any(value.startswith("-") for value in listed):
         yield from (spelling + value for value in listed)
         return
 
-    def takes(flag: str, *values: str) -> bool:
-        samples = [sample_words(flag, syntax)]
-        samples += [tuple(w.replace(_SAMPLES[ANY_NUMBER], v) for w in samples[0]) for v in values]
-        bases = (
-            [cl_command()] if syntax == CLANG_CL else [OFFLOAD["linux"], [*DIRECT["amdgcn"], "-xc"]]
-        )
-        return any(
-            not any(compiler.observe([*base, *words]).errors for words in samples) for base in bases
-        )
+    def takes(base: Words, pattern: str) -> bool:
+        sample = sample_words(spelling + pattern, syntax)
+        values = _MORE_NUMBERS * (pattern == ANY_NUMBER)
+        more = ([word.replace(_SAMPLES[ANY_NUMBER], value) for word in sample] for value in values)
+        return not any(compiler.observe([*base, *words]).errors for words in (sample, *more))
 
-    for pattern in (ANY_VALUE, ANY_PAIR, ANY_NUMBER):
-        if takes(spelling + pattern, *_MORE_NUMBERS * (pattern == ANY_NUMBER)):
-            yield spelling + pattern
-            return
+    # A compile that has no use for an option takes any value.
+    bases = [cl_command()] if syntax == CLANG_CL else [OFFLOAD["linux"], (*DIRECT["amdgcn"], "-xc")]
+    for base in bases:
+        taken = (p for p in (ANY_VALUE, ANY_PAIR, ANY_NUMBER) if takes(base, p))
+        yield from (spelling + pattern for pattern in islice(taken, 1))
