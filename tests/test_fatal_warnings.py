@@ -34,15 +34,15 @@ def verdicts(flags, releases=(14, 19, 23)):
         ("-Werror -fsanitize-address-use-after-scope", "-Xarch_host -fsanitize=address"),
         ("-Werror -MF a.d", "-MD"),
         ("-Werror -MD -MMD", "-Qunused-arguments"),
-        ("-Werror -Xarch_device -fmax-errors=3", "-w"),
-        ("-Werror --offload-host-only -Xarch_device -O2", "--offload-host-device"),
+        ("-Werror -Xarch_device -finline-limit=9", "-w"),
+        ("-Werror --offload-host-only -Xarch_device -DA", "--offload-host-device"),
         ("-Werror -O4", "-O3"),
         ("-Werror -D__DATE__=1", "-Wno-pedantic-macros"),
-        ("-Werror -DQ='a", "-Wno-invalid-pp-token"),
+        ("-Werror -DQ='a", "-Wno-error"),
         ("-Werror -Weverything -DF(a...)=a", "-Wno-pedantic -Wno-c++98-compat-pedantic"),
         ("-Werror -Werror=system-headers", "-Wno-unknown-warning-option"),
         ("-Werror -Rno-such-remark", "-Wno-error"),
-        ("-pedantic-errors -DA=1 -DA=2", "-Wmacro-redefined"),
+        ("-pedantic-errors -DA=1 -DA=2", "-Wno-macro-redefined"),
         ("-Xclang -Werror -DA=1 -DA=2", "-w"),
         ("-Werror --start-no-unused-arguments -lm --end-no-unused-arguments -z now", "-w"),
     ],
@@ -98,11 +98,12 @@ def test_a_flag_for_preprocessing_only(flag):
         "-Wfatal-errors=NAME",
         "-Werror -Wno-everything -Weverything",
         "-pedantic-errors -Wno-error=NAME",
+        "-pedantic-errors -WNAME",
     ],
 )
 def test_the_order_of_settings(flags):
     command = flags.replace("NAME", "macro-redefined") + " -DA=1 -DA=2"
-    assert verdicts(command, (13, 14, 21, 22)) <= {"SAME", "BOTH_REJECT"}
+    assert verdicts(command, (13, 14, 21, 22, 23)) <= {"SAME", "BOTH_REJECT"}
 
 
 @pytest.mark.parametrize("end", ["blank.cpp -x hip -c", "-x hip blank.cpp -x none more.o -c"])

@@ -113,6 +113,7 @@ OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn
         f"{HIP}:xnack+ -fsanitize=address -fno-gpu-sanitize",
         f"{HIP} -fsanitize=leak",
         f"{HIP} -Xarch_host -fsanitize=thread",
+        f"{HIP} --gpu-max-threads-per-block=1024",
         f"{HIP} -march=native",
         f"{HIP} --cuda-host-only -mlong-double-64",
         f"{HIP} --cuda-host-only -fxray-instrument",
@@ -190,6 +191,9 @@ CL = f"--driver-mode=cl {HIP}"
         f"{HIP} -ftemplate-depth=1024 -fconstexpr-steps=100000000 -fno-sanitize-recover",
         f"{HIP} -DA=$b",
         f"{HIP} -mv66",
+        f"{WINDOWS} -fuse-ld=bfd",
+        "-xc -fopenmp --offload-arch=gfx906 -fopenmp-targets=amdgcn-amd-amdhsa --hip-link",
+        "--target=amdgcn-amd-amdhsa -xc++ -fatomic-ignore-denormal-mode",
         "-xc -fopenmp --offload-arch=gfx906 -fno-gpu-sanitize -fsanitize=thread",
         f"{HIP}:xnack+ -fsanitize=address,address",
         f"{HIP} -Werror -frounding-math",
@@ -221,6 +225,13 @@ CL = f"--driver-mode=cl {HIP}"
 def test_never_wrong_where_the_releases_differ(command):
     verdicts = [compared(release, command.split()).verdict.name for release in (18, 19, 22, 23)]
     assert {"WRONG", "ACCEPTED"}.isdisjoint(verdicts), verdicts
+
+
+def test_hip_link_once_chose_the_standard_of_any_language():
+    words = ["--target=r600", "-xcl", "--hip-link"]
+    assert [compared(r, words).verdict.name for r in (10, 11, 14, 15)] == [
+        *("SAME", "BOTH_REJECT", "BOTH_REJECT", "SAME")
+    ]
 
 
 @pytest.mark.parametrize("base", [HIP, f"{HIP} --cuda-host-only", "-xc++ --offload-arch=gfx90a"])

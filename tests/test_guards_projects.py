@@ -128,6 +128,19 @@ def test_what_it_cannot_define(write):
     assert not bare.ok
 
 
+def test_a_computed_include_below_a_directory_called_hip(write):
+    write("hip/impl.h", "#define FOUND 1")
+    text = (
+        "#include <hip/hip_runtime.h>\n#define IMPL <hip/impl.h>\n#include IMPL\n#if FOUND\n#endif"
+    )
+    assert analyze(write("k.hip", text), targets="gfx90a", flags="-I.").branches[0].unknown == ()
+
+
+def test_a_library_leaves_its_users_settings_alone(write):
+    text = "#define ROCBLAS_BETA 1\n#include <rocblas/rocblas.h>\n#if ROCBLAS_BETA\n#endif"
+    assert analyze(write("k.hip", text)).branches[0].unknown == ()
+
+
 def test_a_rocm_library_defines_only_its_own_names(write):
     names = ("HIPBLAS_V2", "ROCBLAS_BETA", "HIP_VERSION", "MINE")
     text = "#include <hipblas/hipblas.h>\n" + "".join(f"#ifdef {n}\n#endif\n" for n in names)

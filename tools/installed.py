@@ -13,6 +13,7 @@ from gpudefs.gpus.lookup import GPU
 from gpudefs.releases.versions import ClangArgument
 from gpudefs.targets.triple import DEFAULT_HOST
 from tools.compilers import BLANK_SOURCES, reference, scratch
+from tools.tables.modes import COLOURS
 
 _SWITCHES = "daz_opt unsafe_math finite_only correctly_rounded_sqrt wavefrontsize64".split()
 _LIBRARIES = (
@@ -42,12 +43,16 @@ def _install() -> None:
         path.write_text("HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=4\nHIP_VERSION_PATCH=0\n")
 
 
+def _plan(clang: ClangArgument, args: Sequence[str]) -> str:
+    return COLOURS.sub("", reference(clang).run([*args, "-###"]).stderr)
+
+
 def rocm_paths(clang: ClangArgument, args: Sequence[str]) -> list[str]:
     """What lets the driver find the stand-in. For no GPU, and at times SPIR-V, nothing does."""
     with _installing:
         _install()
     for paths in _PATHS:
-        said = reference(clang).run([*on_any_machine(args), *paths, "-###", "-"]).stderr
+        said = _plan(clang, [*on_any_machine(args), *paths, "-"])
         if not re.search(
             r"error: (cannot find|no library|no such file|.*'[^']*=rocm.*'$)", said, re.MULTILINE
         ):
@@ -68,9 +73,12 @@ def observe(clang: ClangArgument, args: Sequence[str]) -> Observation:
     else:
         added = rocm_paths(clang, args)
     source = [] if any(word in BLANK_SOURCES for word in args) else ["-"]
-    said = reference(clang).run([*on_any_machine(args), *added, "-###", *source]).stderr
+    said = _plan(clang, [*on_any_machine(args), *added, *source])
     for line in re.findall('^(?! ").*error: .*', said, re.MULTILINE):
-        if not any(f"'{word.removeprefix('/clang:')}'" in line for word in added):
+        is_ours = any(f"'{word.removeprefix('/clang:')}'" in line for word in added)
+        is_ours |= "-nogpulib" in added and "--hip-device-lib" in line
+        # Of a link, which has no macros, only the warnings are asked.
+        if not is_ours and (source or "[-Werror" in line):
             return Observation(errors=line)
     flags = [word for word in args if word not in (*BLANK_SOURCES, *STOP_BEFORE_LINKING)]
     return reference(clang).observe([*flags, *_OF_THE_MACHINE, "-Qunused-arguments"])

@@ -9,7 +9,7 @@ from gpudefs._tables.harmless import HARMLESS, SUSPECTS
 from gpudefs.driver.options import clang_cl, spellings
 from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.driver.options.support import ANY_VALUE, CLANG_CL, FRONT_END, XARCH, holds
-from gpudefs.driver.warnings.flags import FOR_FRONT_END
+from gpudefs.driver.warnings.flags import FOR_FRONT_END, OTHER_OS
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
@@ -88,6 +88,10 @@ class Flag(NamedTuple):
 _LINKERS = [Flag(f"-fuse-ld={name}", ("-fuse-ld=ld",)) for name in ("lld", "bfd", "gold", "mold")]
 
 
+def is_direct(mode: str) -> bool:
+    return mode.removesuffix(OTHER_OS) in DIRECT
+
+
 @cache
 def commands(release: Release) -> dict[str, Words]:
     """For each mode, a command with no action and no input."""
@@ -103,12 +107,16 @@ def commands(release: Release) -> dict[str, Words]:
                 found[f"{kind}/{side}"] = (*command, flag)
                 if side == "device" or release in rules.XARCH_FOR_SIDES:
                     found[f"{kind}/-Xarch_{side}"] = command
+    for arch in ("amdgcn", "r600"):
+        found[arch + OTHER_OS] = (*found[arch], f"--target={arch}-mesa-mesa3d")
     return found
 
 
 @cache
 def flags_for(mode: str, release: Release) -> list[Flag]:
     """Every flag that gpudefs may take in a mode."""
+    if mode.endswith(OTHER_OS):
+        return flags_for(mode.removesuffix(OTHER_OS), release)
     if mode == CLANG_CL:
         return sorted({*_measured(mode, release), *_modelled_in_cl(release)})
     kind, _, side = mode.partition("/")

@@ -1,7 +1,7 @@
 """Finding which flags earn a warning, with far fewer runs than there are flags."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
@@ -162,10 +162,12 @@ class Trial:
         quiet = [flag for flag in flags if flag not in found and flag not in suspects]
         suspects |= self.suspects(self.mixed(quiet, 40))
         found |= self.inert(suspects.keys() - self._memory.loners)
-        confirmed = {}
-        for group in self.mixed(sorted(found), 40):
-            confirmed |= self.inert(group)
+        confirmed = self.confirmed(found)
         return confirmed | self.each_alone((suspects | found).keys() - confirmed.keys())
+
+    def confirmed(self, inert: Iterable[Flag]) -> dict[Flag, set[str]]:
+        """Two flags may each leave the other unused, which small groups show up."""
+        return dict(ChainMap(*map(self.inert, self.mixed(sorted(inert), 40))))
 
     def each_alone(self, flags: Iterable[Flag]) -> dict[Flag, set[str]]:
         return {flag: warnings for flag in sorted(flags) if (warnings := self.alone(flag))}

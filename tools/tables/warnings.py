@@ -23,8 +23,9 @@ def _measure(release: Release, survey: Survey) -> Iterator[tuple]:
     for mode in ("linux/both", "amdgcn"):
         for flag in flags_for(mode, release):
             closest = keys_of(parse_arguments(flag.words)[0])
-            if not flag.key.endswith((ANY_VALUE, ANY_NUMBER)):
-                yield from (("exact", flag.key, wider) for wider in closest if wider != flag.key)
+            if flag.key in closest:
+                wider = closest[closest.index(flag.key) + 1 :]
+                yield from (("exact", flag.key, key) for key in wider if key != flag.key)
 
 
 def generate() -> str:
@@ -58,7 +59,7 @@ def generate() -> str:
             {tuple(keys): rows[keys[0]] for keys in alike.values()},
         )
         + table(
-            "{flag: {a later flag: {a warning that neither earns alone: {offload: releases}}}}",
+            "{flag: {a later flag: {a warning that neither earns alone: {where: releases}}}}",
             "PAIRS: dict[str, dict[str, dict[str, dict[str, str]]]]",
             pairs,
         )

@@ -28,7 +28,7 @@ _RESERVED = {
     "c": r"__(?:GLIBC|glibc|USE|STDC|UCLIBC|NEWLIB|BIONIC)_\w*|_(?:CRT|UCRT|ISOC|BITS|SYS)\w+",
     "posix": r"_(?:POSIX|XOPEN|SC|PC|CS)\w+|(?:MAP|MADV|O|F|SO|AT|CLOCK|RLIMIT|SYS|PR)_[A-Za-z_]+",
     "c++": r"_(?:GLIBCXX|LIBCPP|PSTL|MSVC_STL|HAS|CPPLIB|ITERATOR)_\w+|__(?:cpp_lib|glibcxx)_\w+",
-    "hip": r"_*(?:HIP|hip|ROCM|OCML|OCKL|ocml|ockl)\w*|__\w*[a-z]\w*(?<!\d)__",
+    "hip": r"_*(?:HIP|hip|ROCM|OCML|OCKL|ocml|ockl)\w+|__\w*[a-z]\w*(?<!\d)__",
 }
 _NAMES_THE_VENDOR = re.compile(r"(?i)_\w*(amd(?!64)|rocm|aomp|aocc)\w*")
 _INCLUDE_GUARD = re.compile(r"\w*_(H|HH|HPP|INC|INCLUDED)_*")
@@ -78,6 +78,14 @@ def may_define(family: str, name: str) -> bool:
 def _is_accounted_for(name: str) -> bool:
     """Whether it is a header's, or a slip for one of clang's."""
     return name in _names("hip") or bool(_INCLUDE_GUARD.fullmatch(name) or meant_by(name))
+
+
+def may_override(family: str, name: str) -> bool:
+    """A library overrides the names that it is seen to set. Its users' settings it only reads."""
+    if not may_define(family, name):
+        return False
+    is_set = any(name in _names(each) for each in (*_INCLUDES, "rocprim"))
+    return is_set or may_undefine(family, name)
 
 
 def may_undefine(family: str, name: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gpudefs.preprocessor.expansion import Unknown
-from gpudefs.preprocessor.libraries import ANY, may_define, may_undefine
+from gpudefs.preprocessor.libraries import ANY, may_override, may_undefine
 from gpudefs.preprocessor.masks import gathered, parts, union
 from gpudefs.preprocessor.missing import Undefined
 from gpudefs.preprocessor.state import Footprint, State
@@ -39,7 +39,7 @@ class Overrides:
         if name not in self._keys:
             self._keys[name] = Exposed(name)
             for family, keys in self._by_family.items():
-                keys += [self._keys[name]] * may_define(family, name)
+                keys += [self._keys[name]] * may_override(family, name)
         state.set(self._keys[name], True, passes)
 
     def miss(self, state: State, family: str, passes: int) -> None:
@@ -58,7 +58,9 @@ class Overrides:
 
     def _at_risk(self, table: Mapping[Hashable, Any], family: str) -> Iterator[Exposed]:
         if family not in self._by_family:
-            self._by_family[family] = [k for k in self._keys.values() if may_define(family, k.name)]
+            self._by_family[family] = [
+                k for k in self._keys.values() if may_override(family, k.name)
+            ]
         for key in filter(table.get, self._by_family[family]):
             old = table.get(key.name)
             if type(old) is not Unknown or old != _after(family, key.name, old):

@@ -251,6 +251,8 @@ RAW_STRINGS_IN_GNU_C = span("19+")
 # Warnings
 NO_ERROR_OUTLASTS_A_SETTING = span("14+")
 NO_ERROR_BEATS_PEDANTIC_ERRORS = span("22+")
+PEDANTIC_ERRORS_OUTLASTS_A_SETTING = span("23+")
+OFAST_WARNS_IF_OVERRIDDEN = span("23+")
 STANDARD_MACROS_ARE_BUILTIN = span("17+")
 
 # The driver: other programs and files

@@ -9,7 +9,7 @@ from gpudefs.driver.options.arguments import Arg, Args, family
 from gpudefs.driver.options.front_end import passed_through
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.support import ANY_VALUE, CLANG_CL, SPIRV_OFFLOAD, exists, table_keys
-from gpudefs.driver.options.toolchain import Toolchain
+from gpudefs.driver.options.toolchain import HIP, OPENMP, Toolchain
 from gpudefs.driver.warnings.severity import (
     IGNORED,
     UNUSED,
@@ -20,15 +20,17 @@ from gpudefs.driver.warnings.severity import (
 )
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR
+from gpudefs.releases import rules
+from gpudefs.releases.release import Release
 from gpudefs.releases.spans import rows_for
 
-# In the tables, these stand for what is true of a command and is no one flag.
+# In the tables, this stands for a command that goes on to link.
 LINKS: Final = "<links>"
-NOT_AMDHSA: Final = "<not amdhsa>"
-# Beside the modes of the driver, the front end of either side gives warnings.
+# Beside the modes of the driver, the tables have a front end for a GPU and one for each host.
 ON_GPU: Final = "<gpu>"
-ON_HOST: Final = "<host>"
-# A pair is measured for HIP, for OpenMP or for this.
+# A GPU triple with an OS other than amdhsa has a tool chain, and so a mode, of its own.
+OTHER_OS: Final = "+os"
+# A pair may be measured for all of HIP, of OpenMP or of this.
 NO_OFFLOAD: Final = "<direct>"
 # What the key of one of the front end's own options starts with.
 FOR_FRONT_END: Final = "-Xclang "
@@ -58,36 +60,53 @@ def keys_of(arg: Arg) -> list[str]:
 
 def check_flags(args: Args, toolchain: Toolchain) -> None:
     check_switches(args, toolchain.fatal, toolchain.release)
+    _check_core_features(args, toolchain)
     flags = [*_driver_flags(args, toolchain)]
     flags += _front_end_flags(parse_arguments(passed_through(args), "cc1"), toolchain)
     _check_alone(flags, _in_force(args, toolchain), toolchain)
-    _check_pairs([*_setting_of(args, toolchain), *flags], toolchain)
+    _check_pairs([*_setting_of(args, toolchain), *flags], _beside_host(args), toolchain)
 
 
 def check_cc1_flags(args: Args, toolchain: Toolchain) -> None:
     check_switches(args, toolchain.fatal, toolchain.release)
+    _check_core_features(args, toolchain)
     _check_alone(_front_end_flags(args.every, toolchain), set(), toolchain)
+
+
+def on_host(kind: str) -> str:
+    return f"<{kind}>"
 
 
 def _front_ends(toolchain: Toolchain) -> list[str]:
     runs = toolchain.runs if toolchain.host else "device"
-    return [*[ON_GPU] * (runs != "host"), *[ON_HOST] * (runs != "device")]
+    return [*[ON_GPU] * (runs != "host"), *[on_host(toolchain.kind)] * (runs != "device")]
+
+
+def _mode(toolchain: Toolchain) -> str:
+    os, kind = toolchain.triple.os, toolchain.kind
+    is_other = (kind == "r600" and bool(os)) or (kind == "amdgcn" and os != "amdhsa")
+    return toolchain.mode + OTHER_OS * is_other
+
+
+def _beside_host(args: Args) -> list[str]:
+    return [SPIRV_OFFLOAD] * any(SPIRV_PROCESSOR in a.value for a in args.all("--offload-arch="))
 
 
 def _front_end_flags(args: Iterable[Arg], toolchain: Toolchain) -> list[_Flag]:
-    options = [arg for arg in args if not is_switch(arg)]
-    if toolchain.is_opencl and (
-        toolchain.kind == "r600" or any(arg.name == "-cl-ext=" for arg in options)
-    ):
-        refuse_if_fatal("the GPU lacks a core feature", ["pedantic-core-features"], toolchain.fatal)
-    modes = _front_ends(toolchain)
+    modes, options = _front_ends(toolchain), (arg for arg in args if not is_switch(arg))
     return [_Flag(arg, [FOR_FRONT_END + key for key in keys_of(arg)], modes) for arg in options]
 
 
+def _check_core_features(args: Args, toolchain: Toolchain) -> None:
+    is_opencl = toolchain.is_opencl or any("-cl-std=" in str(arg) for arg in args.every)
+    may_lack = toolchain.kind == "r600" or any("-cl-ext=" in str(arg) for arg in args.every)
+    if is_opencl and may_lack:
+        refuse_if_fatal("the GPU lacks a core feature", ["pedantic-core-features"], toolchain.fatal)
+
+
 def _driver_flags(args: Args, toolchain: Toolchain) -> Iterator[_Flag]:
-    modes = [toolchain.mode, *_front_ends(toolchain)]
-    if any(SPIRV_PROCESSOR in arg.value for arg in args.all("--offload-arch=")):
-        modes.append(SPIRV_OFFLOAD)
+    modes = [_mode(toolchain), *_front_ends(toolchain)]
+    modes += _beside_host(args)
     is_muted = False
     for arg in args.every:
         is_muted = _MUTING.get(arg.name, is_muted)
@@ -100,14 +119,22 @@ def _driver_flags(args: Args, toolchain: Toolchain) -> Iterator[_Flag]:
             yield from _behind_xarch(arg, toolchain, is_muted)
         elif arg.name == spellings.LATE_LANGUAGE:
             refuse_if_fatal(f"{quote(arg)} follows the last input", [UNUSED], toolchain.fatal)
-        elif not is_switch(arg) and (arg.name != "-O" or arg is args["-O"]):
+        elif _counts(arg, args, toolchain.release):
             yield _Flag(arg, keys_of(arg), modes, is_muted)
+
+
+def _counts(arg: Arg, args: Args, release: Release) -> bool:
+    """Not what says how to treat warnings, what nobody wrote, or a level that a later one ends."""
+    if is_switch(arg) or not (arg.spelling or arg.name in spellings.HARMLESS_BY_KIND):
+        return False
+    outlasts = arg.value == "fast" and release in rules.OFAST_WARNS_IF_OVERRIDDEN
+    return arg.name != "-O" or arg is args["-O"] or outlasts
 
 
 def _behind_xarch(xarch: Arg, toolchain: Toolchain, is_muted: bool) -> Iterator[_Flag]:
     selector = xarch.spelling.removeprefix("-Xarch_")
     is_for_host = selector in ("host", toolchain.triple.spelled_arch)
-    side, front_end = ("host", ON_HOST) if is_for_host else ("device", ON_GPU)
+    side, front_end = ("host", on_host(toolchain.kind)) if is_for_host else ("device", ON_GPU)
     modes = [f"{toolchain.table_kind}/-Xarch_{side}", front_end]
     modes += [toolchain.mode] * (toolchain.runs != "both")
     for arg in parse_arguments([xarch.value]):
@@ -121,7 +148,6 @@ def _setting_of(args: Args, toolchain: Toolchain) -> list[_Flag]:
     """What holds of the whole command. In a pair, it comes before any flag."""
     names = [f"-x{toolchain.language}"]
     names += [LINKS] * (not args.has_any(*spellings.STOP_BEFORE_LINKING))
-    names += [NOT_AMDHSA] * (toolchain.kind == "amdgcn" and toolchain.triple.os != "amdhsa")
     return [_Flag(Arg(name), [name], ()) for name in names]
 
 
@@ -176,10 +202,15 @@ def _paired_keys() -> frozenset[str]:
     return frozenset(PAIRS).union(*PAIRS.values())
 
 
-def _check_pairs(flags: Iterable[_Flag], toolchain: Toolchain) -> None:
+def _check_pairs(flags: Iterable[_Flag], more_modes: Iterable[str], toolchain: Toolchain) -> None:
     from gpudefs._tables.warnings import PAIRS
 
-    kinds = {ANY_VALUE, toolchain.offload or NO_OFFLOAD}
+    kinds = {ANY_VALUE, toolchain.offload or NO_OFFLOAD, _mode(toolchain._replace(runs="both"))}
+    kinds.update(more_modes)
+    # What is measured for HIP holds for C++, and one side by itself is measured with one host.
+    kinds.update([HIP] * toolchain.is_cplusplus)
+    if toolchain.host and toolchain.runs != "both":
+        kinds.add(f"{OPENMP if toolchain.offload == OPENMP else 'linux'}/{toolchain.runs}")
     earlier: dict[str, Arg] = {}
     for flag in flags:
         if not (key := next((key for key in flag.keys if key in _paired_keys()), "")):

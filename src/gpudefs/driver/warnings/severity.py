@@ -111,11 +111,12 @@ def _is_fatal(
         else:
             is_spared &= release in rules.NO_ERROR_OUTLASTS_A_SETTING
             level = "off" if negation else "error" if prefix or level == "error" else "warning"
-    if not level:
-        if PEDANTIC_ERRORS in names and PEDANTIC_ERRORS in traits:
-            return not is_spared or release not in rules.NO_ERROR_BEATS_PEDANTIC_ERRORS
-        is_on = ON_BY_DEFAULT in traits or (PEDANTIC in names and PEDANTIC in traits)
-        level = "warning" if is_on or has_everything else "off"
+    if PEDANTIC_ERRORS in names and PEDANTIC_ERRORS in traits:
+        has_werror |= release in rules.PEDANTIC_ERRORS_OUTLASTS_A_SETTING
+        is_lowered = is_spared and release in rules.NO_ERROR_BEATS_PEDANTIC_ERRORS
+        level = level or ("warning" if is_lowered else "error")
+    is_on = ON_BY_DEFAULT in traits or (PEDANTIC in names and PEDANTIC in traits)
+    level = level or ("warning" if is_on or has_everything else "off")
     return level == "error" or (level == "warning" and has_werror and not is_spared)
 
 
@@ -124,11 +125,10 @@ def cure(warning: str) -> str:
 
 
 def refuse_if_fatal(cause: str, warnings: Iterable[str], fatal: frozenset[str]) -> None:
-    for warning in warnings:
-        if warning in fatal:
-            raise UnsupportedFlagError(
-                f"clang may warn that {cause}, which -Werror makes fatal; add {cure(warning)}"
-            )
+    if cures := " ".join(cure(warning) for warning in warnings if warning in fatal):
+        raise UnsupportedFlagError(
+            f"clang may warn that {cause}, which -Werror makes fatal; add {cures}"
+        )
 
 
 def check_switches(args: Args, fatal: frozenset[str], release: Release) -> None:
@@ -136,10 +136,13 @@ def check_switches(args: Args, fatal: frozenset[str], release: Release) -> None:
     for arg in switches if UNKNOWN in fatal else ():
         if arg.name == "-W":
             _check_is_known(arg, release)
+    for arg in switches:
+        if re.fullmatch(r"frame-larger-than(=(?![0-9]+$).*)?", arg.value):
+            raise UnsupportedFlagError(f"clang may reject {quote(arg)}, which needs a number")
     for arg in args.all("-R"):
         if not re.fullmatch(_REMARKS, arg.value):
             refuse_if_fatal(f"it does not know {quote(arg)}", [UNKNOWN], fatal)
-    sign = [s.negation for s in map(_setting, switches) if s.name == "system-headers"]
+    sign = [s.negation for s in map(_setting, switches) if s[1:] == ("", "system-headers")]
     if sign[-1:] == [""] and fatal & from_front_end(release):
         raise UnsupportedFlagError(
             "with -Wsystem-headers, clang may warn of its own macros, which -Werror makes fatal"
