@@ -119,3 +119,18 @@ def test_the_front_end_alone():
     assert compared(19, [*cc1, "-DA=1"]).verdict.name == "SAME"
     assert compared(19, [*cc1, "-DA=1", "-DA=2"]).verdict.name == "BOTH_REJECT"
     assert compared(19, [*cc1, "-Wlogical-op"]).verdict.name == "BOTH_REJECT"
+
+
+@pytest.mark.parametrize(
+    ("release", "flags"),
+    [
+        (18, "-march=knl -c"),
+        (22, "-Xclang -target-feature -Xclang -cumode -mno-cumode -c"),
+        (23, "-rewrite-objc -lm blank.c"),
+        (15, "-Xarch_host --traditional-cpp -w -c"),
+        (23, "-Ofast -O1 -c"),
+        (19, "-nostdinc++ -stdlib=libc++ -c"),
+    ],
+)
+def test_a_warning_that_hangs_on_more_than_one_flag(release, flags):
+    assert compared(release, f"{HIP} -Werror {flags}".split()).verdict.name == "BOTH_REJECT"

@@ -75,10 +75,12 @@ def observe(clang: ClangArgument, args: Sequence[str]) -> Observation:
     source = [] if any(word in BLANK_SOURCES for word in args) else ["-"]
     said = _plan(clang, [*on_any_machine(args), *added, *source])
     for line in re.findall('^(?! ").*error: .*', said, re.MULTILINE):
-        is_ours = any(f"'{word.removeprefix('/clang:')}'" in line for word in added)
-        is_ours |= "-nogpulib" in added and "--hip-device-lib" in line
+        is_the_machines = any(f"'{word.removeprefix('/clang:')}'" in line for word in added)
+        is_the_machines |= "linker name" in line or (
+            "-nogpulib" in added and "--hip-device-lib" in line
+        )
         # Of a link, which has no macros, only the warnings are asked.
-        if not is_ours and (source or "[-Werror" in line):
+        if not is_the_machines and (source or "[-Werror" in line):
             return Observation(errors=line)
     flags = [word for word in args if word not in (*BLANK_SOURCES, *STOP_BEFORE_LINKING)]
     return reference(clang).observe([*flags, *_OF_THE_MACHINE, "-Qunused-arguments"])

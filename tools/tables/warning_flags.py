@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gpudefs._tables.flags import KNOWN, REJECTED
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
+from gpudefs._tables.x86 import CPUS
 from gpudefs.driver.options import clang_cl, spellings
 from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.driver.options.support import ANY_VALUE, CLANG_CL, FRONT_END, XARCH, holds
@@ -141,6 +142,11 @@ def front_end_flags(release: Release) -> list[Flag]:
         if name in spellings.CC1_MODELLED and shape == "flag" and release in span(where):
             found.append(Flag(FOR_FRONT_END + name, ("-Xclang", name)))
     return sorted(found)
+
+
+def host_cpus(release: Release) -> list[Flag]:
+    words = (f"-march={cpu}" for cpu, where in CPUS.items() if release in span(where))
+    return [Flag(FOR_FRONT_END + word, (word,)) for word in words]
 
 
 def _measured(mode: str, release: Release) -> Iterator[Flag]:

@@ -14,7 +14,14 @@ from gpudefs.driver.warnings.severity import UNNAMED, UNUSED
 from gpudefs.releases.release import Release
 from tools.compilers import in_parallel
 from tools.tables.modes import Words
-from tools.tables.warning_flags import Flag, commands, flags_for, front_end_flags, is_direct
+from tools.tables.warning_flags import (
+    Flag,
+    commands,
+    flags_for,
+    front_end_flags,
+    host_cpus,
+    is_direct,
+)
 from tools.tables.warning_trials import INERT, PLAN, Memory, Trial, chunks, plain_name
 
 _LANGUAGES = ("-xc++", "-xcl", "-xclcpp", "-xassembler-with-cpp")
@@ -215,6 +222,7 @@ class Survey:
             side = on_host(mode.partition("/")[0]) if mode.endswith("host") else ON_GPU
             # Of these, a later one hides an earlier one.
             suspects = {flag for flag in flags if re.match(_FLOATING_POINT, flag.key)}
+            suspects.update(host_cpus(self._release) if mode.startswith("linux") else ())
             suspects.update(
                 trial.suspects([*trial.mixed(flags, 50), *trial.mixed(flags[::-1], 50)])
             )

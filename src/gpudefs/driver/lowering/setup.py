@@ -55,7 +55,11 @@ class Setup:
         options = processors.gpu_options(
             triple, named, self.gpu_features, self.cpu, self.features, amd_compat, release
         )
-        if self.toolchain.fatal and not set(self.gpu_features) <= set(options.features):
+        # What -Xclang says of a feature would hide whether the driver heeded it.
+        is_heeded = not (self.features and self.gpu_features)
+        if self.toolchain.fatal and not (
+            is_heeded and set(self.gpu_features) <= set(options.features)
+        ):
             from gpudefs.driver.warnings.severity import refuse_if_fatal
 
             cause = f"{named.cpu or triple} cannot heed a -m flag"

@@ -38,6 +38,8 @@ FOR_FRONT_END: Final = "-Xclang "
 # No other flag bears on these.
 _UNCONDITIONAL = (IGNORED, "deprecated", "deprecated-ofast")
 _MUTING = {"--start-no-unused-arguments": True, "--end-no-unused-arguments": False}
+_OTHER_ACTIONS = """--analyze --migrate --precompile -emit-ast -emit-cir -extract-api
+    -module-file-info -rewrite-legacy-objc -rewrite-objc -verify-pch""".split()
 _FULL_DEBUG_INFO = ("-g", "-g2", "-g3", "-ggdb", "-ggdb2", "-ggdb3", "-gdwarf-4", "-gdwarf-5")
 
 _Row = Mapping[tuple[str, ...], Mapping[str, str]]
@@ -62,7 +64,9 @@ def check_flags(args: Args, toolchain: Toolchain) -> None:
     check_switches(args, toolchain.fatal, toolchain.release)
     _check_core_features(args, toolchain)
     flags = [*_driver_flags(args, toolchain)]
-    flags += _front_end_flags(parse_arguments(passed_through(args), "cc1"), toolchain)
+    # The host's CPU is the front end's business too.
+    handed_on = (*parse_arguments(passed_through(args), "cc1"), *args.all("-march=")[-1:])
+    flags += _front_end_flags(handed_on, toolchain)
     _check_alone(flags, _in_force(args, toolchain), toolchain)
     _check_pairs([*_setting_of(args, toolchain), *flags], _beside_host(args), toolchain)
 
@@ -147,7 +151,7 @@ def _behind_xarch(xarch: Arg, toolchain: Toolchain, is_muted: bool) -> Iterator[
 def _setting_of(args: Args, toolchain: Toolchain) -> list[_Flag]:
     """What holds of the whole command. In a pair, it comes before any flag."""
     names = [f"-x{toolchain.language}"]
-    names += [LINKS] * (not args.has_any(*spellings.STOP_BEFORE_LINKING))
+    names += [LINKS] * (not args.has_any(*spellings.STOP_BEFORE_LINKING, *_OTHER_ACTIONS))
     return [_Flag(Arg(name), [name], ()) for name in names]
 
 

@@ -174,14 +174,25 @@ def _read(
     language, source = input_language(inputs, mode == "g++", "--hipstdpar" in options)
     _check_program(program, options, language, context.version is not None)
     early = options.last(*spellings.ONLY_WITH_E) if syntax == "gcc" else None
-    if early and options.has_any("-c", "-S") and not options.has_any("-E", "-M", "-MM"):
-        raise RejectedFlagError(f"clang takes {quote(early)} only with -E", early)
+    if early or "-Xarch_" in options:
+        _check_preprocesses(early, options)
     for stray in inputs.every:
         if stray.name == INPUT and not FILE_LIKE.match(stray.value):
             raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
     if not version.release.is_upstream and "-windows" in options.value("--target="):
         version = version.on_host("windows")
     return Request(version, language, *significant(options, syntax), syntax), source, options
+
+
+def _check_preprocesses(early: Arg | None, options: Args) -> None:
+    """`early` is a flag that clang takes only with -E."""
+    if not options.has_any("-c", "-S") or options.has_any("-E", "-M", "-MM"):
+        return
+    if early:
+        raise RejectedFlagError(f"clang takes {quote(early)} only with -E", early)
+    for arg in options.all("-Xarch_"):
+        if "-" + arg.value.lstrip("-") in spellings.ONLY_WITH_E:
+            raise UnsupportedFlagError(f"where {quote(arg)} reaches a pass, it needs -E")
 
 
 def _expanded(
