@@ -129,6 +129,7 @@ def test_the_front_end_alone():
         (23, "-rewrite-objc -lm blank.c"),
         (15, "-Xarch_host --traditional-cpp -w -c"),
         (23, "-Ofast -O1 -c"),
+        (13, "--analyze -fsyntax-only"),
         (19, "-nostdinc++ -stdlib=libc++ -c"),
     ],
 )

@@ -72,7 +72,7 @@ def judge_answer(
     # The order of OpenMP's device passes is that of a hash table in some releases.
     is_arbitrary = (
         bool(passes)
-        and "__HIP__" not in passes[0].defines.known()
+        and ("__HIP__" not in passes[0].defines.known() or "__HIP__" in passes[0].named_macros)
         and any(
             release in rules.OPENMP_PASS_ORDER_IS_ARBITRARY
             for release in parse_version(passes[0].clang).release.neighbours

@@ -39,7 +39,7 @@ FOR_FRONT_END: Final = "-Xclang "
 _UNCONDITIONAL = (IGNORED, "deprecated", "deprecated-ofast")
 _MUTING = {"--start-no-unused-arguments": True, "--end-no-unused-arguments": False}
 _OTHER_ACTIONS = """--analyze --migrate --precompile -emit-ast -emit-cir -extract-api
-    -module-file-info -rewrite-legacy-objc -rewrite-objc -verify-pch""".split()
+    -module-file-info -rewrite-legacy-objc -rewrite-objc -verify-pch /E /EP /P""".split()
 _FULL_DEBUG_INFO = ("-g", "-g2", "-g3", "-ggdb", "-ggdb2", "-ggdb3", "-gdwarf-4", "-gdwarf-5")
 
 _Row = Mapping[tuple[str, ...], Mapping[str, str]]
@@ -63,6 +63,7 @@ def keys_of(arg: Arg) -> list[str]:
 def check_flags(args: Args, toolchain: Toolchain) -> None:
     check_switches(args, toolchain.fatal, toolchain.release)
     _check_core_features(args, toolchain)
+    _check_actions(args, toolchain)
     flags = [*_driver_flags(args, toolchain)]
     # The host's CPU is the front end's business too.
     handed_on = (*parse_arguments(passed_through(args), "cc1"), *args.all("-march=")[-1:])
@@ -99,6 +100,14 @@ def _beside_host(args: Args) -> list[str]:
 def _front_end_flags(args: Iterable[Arg], toolchain: Toolchain) -> list[_Flag]:
     modes, options = _front_ends(toolchain), (arg for arg in args if not is_switch(arg))
     return [_Flag(arg, [FOR_FRONT_END + key for key in keys_of(arg)], modes) for arg in options]
+
+
+def _check_actions(args: Args, toolchain: Toolchain) -> None:
+    """The driver takes the action that stops soonest, and may leave another unused."""
+    rare, usual = args.last(*_OTHER_ACTIONS), args.last(*spellings.STOP_BEFORE_LINKING)
+    if rare and usual and usual.spelling:
+        cause = f"{quote(rare)} does not go with {quote(usual)}"
+        refuse_if_fatal(cause, [UNUSED], toolchain.fatal)
 
 
 def _check_core_features(args: Args, toolchain: Toolchain) -> None:
