@@ -7,7 +7,7 @@ import pytest
 
 from gpudefs import FileError, LimitError, defines
 from gpudefs.guards import analyze, evaluate_condition, macro_values
-from gpudefs.preprocessor import scopes, walk
+from gpudefs.preprocessor import overrides, scopes, walk
 from tools.programs import compare_program
 
 CONFIG = "#pragma once\n#if __GFX9__\n#define WAVE 64\n#elif __HIP_DEVICE_COMPILE__\n"
@@ -217,6 +217,13 @@ def test_a_name_that_may_be_amds_own_is_unknown(name, is_known):
         assert (answer.not_taken == ("gfx90a",)) == expected
         assert defines("gfx90a", lang="hip", clang=clang).is_known(name) == expected
     assert name not in defines("gfx90a", clang="rocm-6.4", flags=f"-U{name}")
+
+
+def test_a_missing_header_looks_only_at_what_changed_since_the_last(write, monkeypatch):
+    looks, after = [], overrides._after
+    monkeypatch.setattr(overrides, "_after", lambda *args: looks.append(args) or after(*args))
+    analyze(write("k.hip", "".join(f"#define M{n} 1\n#include <l{n}.h>\n" for n in range(300))))
+    assert 300 <= len(looks) < 3000
 
 
 def test_cost_does_not_double_with_each_header(write, monkeypatch):

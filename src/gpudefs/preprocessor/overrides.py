@@ -1,6 +1,5 @@
 """What a missing header may do to the macros that the project's own files defined before it."""
 
-from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gpudefs.preprocessor.expansion import Unknown
@@ -29,42 +28,52 @@ def families_missed(footprint: Footprint) -> list[str]:
 
 
 class Overrides:
-    """Its lists are of all translation units, and only say which keys are worth a look."""
+    """Its names are of all translation units, and only say which keys are worth a look."""
 
     def __init__(self) -> None:
         self._keys: dict[str, Exposed] = {}
-        self._by_family: dict[str, list[Exposed]] = {}
+        self._by_family: dict[str, set[Any]] = {}
+        # For the current state: by family, the names that were written since it left them be.
+        self._pending: dict[str, set[Any]] = {}
 
     def expose(self, state: State, name: str, passes: int) -> None:
         if name not in self._keys:
             self._keys[name] = Exposed(name)
-            for family, keys in self._by_family.items():
-                keys += [self._keys[name]] * may_override(family, name)
+            for family, names in self._by_family.items():
+                names.update([name] * may_override(family, name))
         state.set(self._keys[name], True, passes)
 
     def miss(self, state: State, family: str, passes: int) -> None:
         state.set(Missed(family), True, state.everyone)
-        for key in list(self._at_risk(state.table, family)):
-            exposed = union(some for some, is_so in parts(state.get(key), passes) if is_so)
-            if exposed:
-                found = parts(state.get(key.name), state.everyone)
-                after = gathered((some, _after(family, key.name, old)) for some, old in found)
+        for key in self._at_risk(state, family):
+            if exposed := union(some for some, is_so in parts(state.get(key), passes) if is_so):
+                after = _after_each(family, key.name, state.get(key.name), state.everyone)
                 state.set(key.name, after, exposed)
 
     def are_covered(self, state: State, family: str, footprint: Footprint) -> bool:
         """Whether an earlier reading of a header met each macro that a miss would change now."""
-        at_risk = set(self._at_risk(state.table, family))
+        at_risk = set(self._at_risk(state, family))
         return not at_risk or at_risk.issubset(footprint.keys)
 
-    def _at_risk(self, table: Mapping[Hashable, Any], family: str) -> Iterator[Exposed]:
+    def _at_risk(self, state: State, family: str) -> list[Exposed]:
         if family not in self._by_family:
-            self._by_family[family] = [
-                k for k in self._keys.values() if may_override(family, k.name)
-            ]
-        for key in filter(table.get, self._by_family[family]):
-            old = table.get(key.name)
-            if type(old) is not Unknown or old != _after(family, key.name, old):
-                yield key
+            self._by_family[family] = {name for name in self._keys if may_override(family, name)}
+        if state.touched is None:
+            self._pending.clear()
+        for other, names in self._pending.items():
+            names |= self._by_family[other].intersection(state.touched or ())
+        state.touched, table = set(), state.table
+        self._pending[family] = {
+            name
+            for name in self._pending.get(family, self._by_family[family])
+            if table.get(self._keys[name])
+            and _after_each(family, name, table.get(name), state.everyone) != table.get(name)
+        }
+        return [self._keys[name] for name in sorted(self._pending[family])]
+
+
+def _after_each(family: str, name: str, value: Any, everyone: int) -> Any:
+    return gathered((some, _after(family, name, old)) for some, old in parts(value, everyone))
 
 
 def _after(family: str, name: str, old: Any) -> Any:

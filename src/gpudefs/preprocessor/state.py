@@ -1,6 +1,6 @@
 """All that the directives read so far have left behind, and what a header does to it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from gpudefs.preprocessor.masks import replaced
@@ -34,6 +34,10 @@ class Aliased(NamedTuple):
     kind: str = "aliased"
 
 
+# `State.set` would hide the name of this type.
+Touched = set[Hashable]
+
+
 class Footprint(NamedTuple):
     """What reading a header depended on, and what it did."""
 
@@ -52,6 +56,8 @@ class State:
     def __init__(self, table: dict[Hashable, Any], everyone: int) -> None:
         self.table = table
         self.everyone = everyone
+        # Once someone puts a set here, it gets each key that is written.
+        self.touched: Touched | None = None
         self._reads: dict[Hashable, Any] = {}
         self._writes: dict[Hashable, Any] = {}
         self._undo: dict[Hashable, Any] | None = None
@@ -70,6 +76,8 @@ class State:
         if self._undo is not None and key not in self._undo:
             self._undo[key] = self.table.get(key)
         self.table[key] = self._writes[key] = value
+        if self.touched is not None:
+            self.touched.add(key)
 
     @property
     def written(self) -> dict[Hashable, Any]:
@@ -94,8 +102,13 @@ class State:
         if (undo := self._undo) is not None:
             undo.update({key: table.get(key) for key in footprint.writes if key not in undo})
         table.update(footprint.writes)
+        self._touch(footprint.writes)
         self._take_in(footprint)
         return True
+
+    def _touch(self, keys: Iterable[Hashable]) -> None:
+        if self.touched is not None:
+            self.touched.update(keys)
 
     def _take_in(self, footprint: Footprint) -> None:
         writes = self._writes
@@ -116,6 +129,7 @@ class State:
         for key in list(self._writes)[written_before:] if earlier else ():
             self._reads[key] = earlier[key]
         changes = {key: self.table[key] for key in earlier}
+        self._touch(earlier)
         for key, old in earlier.items():
             if self._undo is not None:
                 self._undo.setdefault(key, old)
