@@ -56,10 +56,8 @@ class Setup:
             triple, named, self.gpu_features, self.cpu, self.features, amd_compat, release
         )
         # What -Xclang says of a feature would hide whether the driver heeded it.
-        is_heeded = not (self.features and self.gpu_features)
-        if self.toolchain.fatal and not (
-            is_heeded and set(self.gpu_features) <= set(options.features)
-        ):
+        heeded = () if self.features else options.features
+        if self.toolchain.fatal and set(self.gpu_features).difference(heeded):
             from gpudefs.driver.warnings.severity import refuse_if_fatal
 
             cause = f"{named.cpu or triple} cannot heed a -m flag"

@@ -118,8 +118,7 @@ def _check_core_features(args: Args, toolchain: Toolchain) -> None:
 
 
 def _driver_flags(args: Args, toolchain: Toolchain) -> Iterator[_Flag]:
-    modes = [_mode(toolchain), *_front_ends(toolchain)]
-    modes += _beside_host(args)
+    modes = [_mode(toolchain), *_front_ends(toolchain), *_beside_host(args)]
     is_muted = False
     for arg in args.every:
         is_muted = _MUTING.get(arg.name, is_muted)
@@ -229,11 +228,8 @@ def _check_pairs(flags: Iterable[_Flag], more_modes: Iterable[str], toolchain: T
         if not (key := next((key for key in flag.keys if key in _paired_keys()), "")):
             continue
         for first, other in earlier.items():
-            warnings = (
-                warning
-                for warning, where in PAIRS.get(first, {}).get(key, {}).items()
-                if kinds.intersection(rows_for(where, toolchain.release))
-            )
-            cause = f"{quote(flag.written)} does not go with {quote(other)}"
-            refuse_if_fatal(cause, warnings, toolchain.fatal)
+            for warning, where in PAIRS.get(first, {}).get(key, {}).items():
+                if kinds.intersection(rows_for(where, toolchain.release)):
+                    cause = f"{quote(flag.written)} does not go with {quote(other)}"
+                    refuse_if_fatal(cause, [warning], toolchain.fatal)
         earlier[key] = flag.written
