@@ -16,7 +16,7 @@ from tools.recordings import recorded
 
 
 @recorded
-def macros_of(release: int, args: Sequence[str]) -> Observation:
+def macros_of(release: int | str, args: Sequence[str]) -> Observation:
     if "hipcc" in args:
         return hipcc.observe(release, args)
     if {*STOP_BEFORE_LINKING, *BLANK_SOURCES}.isdisjoint(args):
@@ -49,7 +49,7 @@ def compiles(release: int, args: Sequence[str], source: str) -> bool:
 @recorded
 def suite_with_macros(suite: str, seed: int, count: int) -> list[tuple]:
     """`(release, args, observation)` for each case. The cases are recorded too."""
-    cases = sorted((r.major, words) for r, words in commands.cases(suite, seed, count))
+    cases = sorted((r.name, words) for r, words in commands.cases(suite, seed, count))
     return in_parallel(lambda case: (*case, macros_of.live(*case)), cases)
 
 

@@ -14,8 +14,8 @@ from gpudefs.driver.options.parsing import option_table, parse_arguments
 from gpudefs.gpus.lookup import GPU, name_index
 from gpudefs.gpus.target_id import id_features
 from gpudefs.releases import rules
-from gpudefs.releases.release import NEWEST, UPSTREAM, Release
-from gpudefs.releases.spans import rows_for, span
+from gpudefs.releases.release import NEWEST, REFERENCES, Release
+from gpudefs.releases.spans import span, words_for
 from gpudefs.targets.triple import AMDHSA, SPIRV
 from tools import flag_samples
 from tools.compilers import BLANK_SOURCES, HIPSTDPAR_PATHS, reference
@@ -24,7 +24,7 @@ from tools.tables.common import listed_flags
 
 Case = tuple[Release, list[str]]
 
-EVERY_RELEASE = tuple(UPSTREAM.values())
+EVERY_RELEASE = REFERENCES
 _LANGUAGES = ("c", "c++", "cl", "clcpp", "assembler-with-cpp")
 _TRIPLES = {
     "amdgcn": (AMDHSA, "amdgcn-amd-amdpal", "amdgcn-mesa-mesa3d", "amdgcn", "amdgpu-amd-amdhsa"),
@@ -76,7 +76,7 @@ def every_host(release: Release) -> Iterator[list[str]]:
     """Each x86 CPU, each feature turned on, and each turned off on a CPU that has most of them."""
     base = [*hip_command(""), "--cuda-host-only"]
     cpus = [cpu for cpu, where in x86.CPUS.items() if release in span(where)]
-    richest = max(cpus, key=lambda cpu: len(rows_for(x86.CPU_FEATURES[cpu], release)))
+    richest = max(cpus, key=lambda cpu: len(words_for(x86.CPU_FEATURES[cpu], release)))
     yield from ([*base, f"-march={cpu}"] for cpu in cpus)
     for flag in x86.FLAGS:
         if release in span(KNOWN[flag]):

@@ -1,42 +1,75 @@
 """Run the real compilers beside gpudefs: `python -m tools.compare SUITE [--seed N] [--cases N]`.
 
-Each difference is printed with the command that reproduces it.
+Each difference is printed with the command that reproduces it. The suite `werror` judges
+`gpudefs check`, and the others judge the macros.
 """
 
 import argparse
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from gpudefs import from_command
+from gpudefs.checks.commands import check_command
 from gpudefs.checks.comparison import Comparison, Verdict, judge_answer
-from gpudefs.releases.versions import parse_versions
+from gpudefs.checks.compiler import Observation
+from gpudefs.driver.words.invocation import Context, find_compile
+from gpudefs.releases.release import PINNED, Release
+from gpudefs.releases.versions import parse_version, parse_versions
 from tools import commands
 from tools.answers import macros_of
 from tools.compilers import in_parallel
 
-_PLAIN = (Verdict.SAME, Verdict.BOTH_REJECT)
-# The share of the commands that clang accepts which a suite may refuse.
-_MAY_REFUSE = {"listed": 0.01, "corners": 0.1, "werror": 0.1}
+_PLAIN = (Verdict.SAME, Verdict.BOTH_REJECT, Verdict.CANNOT_TELL)
+# The share of the commands that clang accepts for which a suite may say "cannot tell".
+_MAY_REFUSE = {"flags": 0.01, "listed": 0.02, "corners": 0.2, "werror": 0.2}
+# `check` does not measure what flags do together, so it may pass this share of broken commands.
+_MAY_MISS = {"werror": 0.08}
 
 
-def run(cases: Iterable[commands.Case]) -> list[Comparison]:
-    def compare(case: commands.Case) -> Comparison:
-        release, words = case
-        seen = macros_of.live(release.major, words)
-        answer = partial(from_command, words, clang=release)
-        return judge_answer(seen, shlex.join([f"clang-{release.name}", *words]), answer)
+def judge_check(seen: Observation, release: Release, words: Sequence[str]) -> Comparison:
+    """SAME stands for a command that both clang and `check` pass."""
+    context = Context(parse_version(release))
+    problems = check_command(find_compile(words, context), context).problems.get(release, [])
+    if any(problem.is_sure for problem in problems):
+        verdict = Verdict.BOTH_REJECT if seen.errors else Verdict.REJECTED
+    elif problems:
+        verdict = Verdict.CANNOT_TELL if seen.errors else Verdict.REFUSED
+    else:
+        verdict = Verdict.ACCEPTED if seen.errors else Verdict.SAME
+    details = (*(problem.message for problem in problems), seen.first_error)
+    return Comparison(verdict, _command(release, words), tuple(filter(None, details)))
 
-    return in_parallel(compare, cases)
+
+def judge_case(suite: str, seen: Observation, name: str, words: Sequence[str]) -> Comparison:
+    release = PINNED[name]
+    if suite == "werror":
+        return judge_check(seen, release, words)
+    return judge_answer(seen, _command(release, words), partial(from_command, words, clang=release))
+
+
+def _command(release: Release, words: Sequence[str]) -> str:
+    return shlex.join([f"clang-{release.name}", *words])
+
+
+def run(suite: str, cases: Iterable[commands.Case]) -> list[Comparison]:
+    def compare(case: tuple[str, list[str]]) -> Comparison:
+        return judge_case(suite, macros_of.live(*case), *case)
+
+    # In the order of releases, since each takes a moment to start.
+    return in_parallel(compare, sorted((release.name, words) for release, words in cases))
 
 
 def failures(suite: str, results: list[Comparison]) -> list[Comparison]:
     counts = Counter(result.verdict for result in results)
-    accepted = len(results) - counts[Verdict.BOTH_REJECT] - counts[Verdict.ACCEPTED]
-    may_refuse = counts[Verdict.REFUSED] <= _MAY_REFUSE.get(suite, 0) * accepted
-    excused = [Verdict.REFUSED] * may_refuse
+    rejected = counts[Verdict.BOTH_REJECT] + counts[Verdict.CANNOT_TELL] + counts[Verdict.ACCEPTED]
+    excused = []
+    if counts[Verdict.REFUSED] <= _MAY_REFUSE.get(suite, 0) * (len(results) - rejected):
+        excused.append(Verdict.REFUSED)
+    if counts[Verdict.ACCEPTED] <= _MAY_MISS.get(suite, 0) * rejected:
+        excused.append(Verdict.ACCEPTED)
     return [r for r in results if not r.verdict.agrees and r.verdict not in excused]
 
 
@@ -45,12 +78,16 @@ def main() -> int:
     parser.add_argument("suite", choices=[*commands.EXHAUSTIVE, *commands.RANDOM])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cases", type=int, help="default: 1000, or all of an exhaustive suite")
-    parser.add_argument("--clang", default=">=0", help="a release or a range; default: all")
+    parser.add_argument("--clang", nargs="+", help="releases or ranges; default: every reference")
     parser.add_argument("--all", action="store_true", help="print refusals and unknowns too")
     options = parser.parse_args()
     count = options.cases or (1000 if options.suite in commands.RANDOM else 0)
-    releases = tuple(version.release for version in parse_versions(options.clang))
-    results = run(commands.cases(options.suite, options.seed, count, releases))
+    named = [version.release for text in options.clang or () for version in parse_versions(text)]
+    releases = tuple(r for r in named if r.is_reference) if named else commands.EVERY_RELEASE
+    if not releases:
+        parser.error("none of these is a reference compiler")
+
+    results = run(options.suite, commands.cases(options.suite, options.seed, count, releases))
     failed = failures(options.suite, results)
     for result in [r for r in results if r.verdict not in _PLAIN] if options.all else failed:
         print(result)

@@ -14,7 +14,7 @@ from gpudefs.checks.comparison import comparable
 from gpudefs.checks.compiler import Observation
 from gpudefs.macros.defines import Defines
 from gpudefs.releases.release import ROCM, SNAPSHOTS, Release
-from gpudefs.releases.versions import parse_versions, usual_build
+from gpudefs.releases.versions import default_version, parse_versions
 from tools import commands
 from tools.compilers import in_parallel, reference
 from tools.recordings import recorded
@@ -43,7 +43,7 @@ def judged_commands(name: str, seed: int, count: int) -> list[tuple[list[str], l
 
 def _judges(release: Release, words: Sequence[str]) -> Sequence[Release]:
     system = "windows" if any("-windows" in word for word in words) else "linux"
-    return usual_build(release).on_host(system).release.neighbours
+    return default_version(release).on_host(system).release.neighbours
 
 
 def _identity(macros: Mapping[str, object]) -> tuple[object, ...]:

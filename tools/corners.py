@@ -11,7 +11,7 @@ from gpudefs.gpus.lookup import list_gpus
 from gpudefs.gpus.target_id import id_features
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.spans import words_for
 from gpudefs.targets.triple import DEFAULT_HOST, WINDOWS_HOST
 from tools import flag_samples
 from tools.compilers import FILE_VALUES
@@ -79,7 +79,7 @@ def _measured(release: Release) -> list[list[str]]:
     """The flags without a rule that a release has, as keys of the tables, by family."""
     families: dict[str, list[str]] = {}
     for flag, row in sorted((HARMLESS | SUSPECTS).items()):
-        kinds = {mode.partition("/")[0] for mode in rows_for(row, release)}
+        kinds = {mode.partition("/")[0] for mode in words_for(row, release)}
         if kinds & {"linux", "windows", "aarch64"}:
             stem = flag.replace("no-", "").lstrip("-").replace("=", "-").split("-")[0]
             families.setdefault(stem, []).append(flag)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gpudefs.checks.compiler import Observation
 from gpudefs.driver.words.inputs import suffix_language
+from gpudefs.releases.versions import ClangArgument, release_of
 from tools.compilers import reference
 
 PROGRAM = "/usr/bin/hipcc"
@@ -37,10 +38,10 @@ def words_for_clang(command: Sequence[str]) -> list[str]:
     return done.stdout.splitlines()
 
 
-def observe(major: int, command: Sequence[str]) -> Observation:
+def observe(clang: ClangArgument, command: Sequence[str]) -> Observation:
     """What clang defines for the words that hipcc gives it."""
     words = words_for_clang(command)
-    if major > _LAST_WITH_CXX11 and "-std=c++11" in words[:1]:
+    if release_of(clang).major > _LAST_WITH_CXX11 and "-std=c++11" in words[:1]:
         del words[0]
     source = next(word for word in words if suffix_language(word))
     stated = any(word.startswith("-x") for word in words[: words.index(source)])
@@ -52,6 +53,6 @@ def observe(major: int, command: Sequence[str]) -> Observation:
         for before, word in zip(("", *words), words, strict=False)
         if word != source and "-o" not in (before, word) and not own.match(word)
     ]
-    seen = reference(major).observe([*kept, *language])
+    seen = reference(clang).observe([*kept, *language])
     is_for_amd = any("__AMDGPU__" in macros for macros in seen.passes)
     return seen if is_for_amd or seen.errors else Observation(errors="error: no pass is for AMD")

@@ -2,26 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from itertools import product
-from pathlib import Path
-from threading import Lock
 
 from gpudefs.checks.compiler import Observation
 from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
-from gpudefs.gpus.lookup import GPU
 from gpudefs.releases.versions import ClangArgument
 from gpudefs.targets.triple import DEFAULT_HOST
-from tools.compilers import BLANK_SOURCES, reference, scratch
+from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.modes import COLOURS
 
-_SWITCHES = "daz_opt unsafe_math finite_only correctly_rounded_sqrt wavefrontsize64".split()
-_LIBRARIES = (
-    *"hip opencl ocml ockl asanrtl".split(),
-    *(f"oclc_abi_version_{number}00" for number in range(2, 7)),
-    *(f"oclc_{name}_{state}" for name, state in product(_SWITCHES, ("on", "off"))),
-    *(f"oclc_isa_version_{gpu.value.removeprefix('gfx')}" for gpu in GPU),
-)
 # The first of these that a release takes.
 _PATHS = (
     ("--rocm-path=rocm", "--libomptarget-amdgpu-bc-path=rocm/amdgcn/bitcode/hip.bc"),
@@ -29,18 +17,6 @@ _PATHS = (
     ("--hip-device-lib-path=rocm/lib",),
 )
 _OF_THE_MACHINE = ("-Wno-msvc-not-found", "-Wno-unknown-cuda-version", "-Wno-missing-include-dirs")
-_installing = Lock()
-
-
-@cache
-def _install() -> None:
-    """The driver only looks whether these files are there."""
-    names = [f"amdgcn/bitcode/{name}.bc" for name in _LIBRARIES]
-    names += [f"lib/{name}.amdgcn.bc" for name in _LIBRARIES]
-    for name in (*names, "include/hip/hip_runtime.h", "bin/.hipVersion"):
-        path = Path(scratch(), "rocm", name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=4\nHIP_VERSION_PATCH=0\n")
 
 
 def _plan(clang: ClangArgument, args: Sequence[str]) -> str:
@@ -49,8 +25,6 @@ def _plan(clang: ClangArgument, args: Sequence[str]) -> str:
 
 def rocm_paths(clang: ClangArgument, args: Sequence[str]) -> list[str]:
     """What lets the driver find the stand-in. For no GPU, and at times SPIR-V, nothing does."""
-    with _installing:
-        _install()
     for paths in _PATHS:
         said = _plan(clang, [*on_any_machine(args), *paths, "-"])
         if not re.search(
@@ -83,4 +57,6 @@ def observe(clang: ClangArgument, args: Sequence[str]) -> Observation:
         if not is_the_machines and (source or "[-Werror" in line):
             return Observation(errors=line)
     flags = [word for word in args if word not in (*BLANK_SOURCES, *STOP_BEFORE_LINKING)]
-    return reference(clang).observe([*flags, *_OF_THE_MACHINE, "-Qunused-arguments"])
+    return reference(clang).observe(
+        [*flags, *_OF_THE_MACHINE, "-Qunused-arguments"], with_warnings=True
+    )

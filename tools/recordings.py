@@ -1,13 +1,17 @@
-"""Keeping the real tools' answers, so that the tests need no tool.
+"""The real tools' answers, kept so that the tests need no tool.
 
 A function marked `@recorded` asks a real tool and returns JSON data or observations. After
 `replay()` it answers from `tests/recordings/` instead.
+
+`python -m tools.recordings FILE` prints a recording as text. To review a change to one with git:
+
+    git config diff.recording.textconv 'python -m tools.recordings'
 """
 
-import hashlib
+import argparse
 import json
 import lzma
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
 from pathlib import Path
 from threading import Lock
@@ -19,11 +23,14 @@ from gpudefs.macros.defines import Defines
 DIRECTORY = Path(__file__).parents[1] / "tests/recordings"
 
 
-class _Tape:
-    """One function's answers. Each `#define` line is kept once, and a pass as a bit set of them."""
+class _Recording:
+    """One function's answers, by its arguments as JSON.
 
-    def __init__(self, name: str) -> None:
-        self._path = DIRECTORY / f"{name}.json.xz"
+    Each `#define` line is kept once, and a pass is a bit set of those lines.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
         self._lock = Lock()
         self._has_grown = False
 
@@ -51,9 +58,14 @@ class _Tape:
             DIRECTORY.mkdir(exist_ok=True)
             self._path.write_bytes(lzma.compress(json.dumps(self._document).encode()))
 
+    def as_text(self) -> Iterator[str]:
+        for key, answer in sorted(self._document["answers"].items()):
+            yield f"== {key}"
+            yield from _lines_of(self._decode(answer))
+
     def _encode(self, value: Any) -> Any:
         if isinstance(value, Observation):
-            return {"passes": None if value.errors else list(map(self._bits, value.passes))}
+            return {"passes": list(map(self._bits, value.passes)), "error": value.first_error}
         return list(map(self._encode, value)) if isinstance(value, list | tuple) else value
 
     def _bits(self, macros: dict) -> str:
@@ -62,10 +74,8 @@ class _Tape:
         return f"{sum(1 << position.setdefault(line, len(position)) for line in lines):x}"
 
     def _decode(self, value: Any) -> Any:
-        if isinstance(value, dict) and value.keys() == {"passes"}:
-            if value["passes"] is None:
-                return Observation(errors="error")
-            return Observation(tuple(map(self._pass, value["passes"])))
+        if isinstance(value, dict) and value.keys() == {"passes", "error"}:
+            return Observation(tuple(map(self._pass, value["passes"])), value["error"])
         return list(map(self._decode, value)) if isinstance(value, list) else value
 
     @cached_property
@@ -77,9 +87,23 @@ class _Tape:
         return dict(m for m, digit in zip(self._macros, digits, strict=False) if digit == "1")
 
 
+def _lines_of(answer: Any) -> Iterator[str]:
+    if isinstance(answer, Observation):
+        if answer.errors:
+            yield f"rejected: {answer.errors}"
+        for number, macros in enumerate(answer.passes, 1):
+            yield f"-- pass {number}"
+            yield from Defines(macros).render("dM").splitlines()
+    elif isinstance(answer, list) and not all(isinstance(item, str | int) for item in answer):
+        for item in answer:
+            yield from _lines_of(item)
+    else:
+        yield answer if isinstance(answer, str) else json.dumps(answer)
+
+
 class _Player:
     def __init__(self) -> None:
-        self.tapes: list[_Tape] = []
+        self.recordings: list[_Recording] = []
         self.replays = self.records = False
 
 
@@ -91,21 +115,34 @@ def replay(*, record_missing: bool = False) -> None:
 
 
 def save() -> None:
-    for tape in _player.tapes:
-        tape.save()
+    for recording in _player.recordings:
+        recording.save()
 
 
 def recorded(ask: Callable) -> Callable:
     """The function itself stays at hand as `.live`."""
-    tape = _Tape(ask.__name__)
-    _player.tapes.append(tape)
+    recording = _Recording(DIRECTORY / f"{ask.__name__}.json.xz")
+    _player.recordings.append(recording)
 
     @wraps(ask)
     def answer(*args: Any) -> Any:
         if not _player.replays:
             return ask(*args)
-        key = hashlib.sha256(json.dumps(args).encode()).hexdigest()[:16]
-        return tape.answer(key, (lambda: ask(*args)) if _player.records else None)
+        return recording.answer(json.dumps(args), (lambda: ask(*args)) if _player.records else None)
 
     answer.live = ask
     return answer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Print each question and answer of a recording.")
+    parser.add_argument("file", type=Path, help=f"a file in {DIRECTORY.name}/")
+    path = parser.parse_args().file
+    if not path.is_file():
+        parser.error(f"there is no file {path}")
+    for line in _Recording(path).as_text():
+        print(line.encode("utf-8", "backslashreplace").decode())
+
+
+if __name__ == "__main__":
+    main()

@@ -2,19 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from gpudefs._tables.builtins import GROUP_OF
-from gpudefs.releases.release import UPSTREAM, Release
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.release import Release
+from gpudefs.releases.spans import words_for
 from gpudefs.targets.wave_sizes import OTHER_SIZE
-from tools.compilers import in_parallel, reference
+from tools.compilers import reference
 from tools.tables.common import table
 from tools.tables.features import backend_features
 
 
-def _measure(release: Release) -> dict[str, str]:
+def measure(release: Release) -> Iterator[tuple]:
     """With all features but one turned on, the builtins that are gone need that one."""
-    names = [name for name, row in GROUP_OF.items() if rows_for(row, release)]
+    names = [name for name, row in GROUP_OF.items() if words_for(row, release)]
     probe = "".join(
         f'#if __has_builtin(__builtin_amdgcn_{name})\n"{name}"\n#endif\n' for name in names
     )
@@ -33,13 +34,12 @@ def _measure(release: Release) -> dict[str, str]:
         for feature in features:
             for name in with_all[size] - having([*(f for f in features if f != feature), size]):
                 needs[name].add(feature)
-    return {name: ",".join(sorted(found)) for name, found in needs.items()}
+    for name, found in needs.items():
+        yield release.major, not release.rocm, name, ",".join(sorted(found))
 
 
-def generate() -> str:
-    newest = {}
-    for needs in in_parallel(_measure, UPSTREAM.values()):
-        newest |= needs
+def render(facts: dict[tuple, str]) -> str:
+    newest = {name: features for _, _, name, features in sorted(facts)}
     by_features = defaultdict(list)
     for name, features in sorted(newest.items()):
         by_features[features].append(name)

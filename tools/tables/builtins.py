@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from gpudefs.gpus.lookup import list_gpus
 from gpudefs.releases.release import Release
 from tools.compilers import reference
-from tools.tables.common import across_releases, grouped, library_strings, nested, table
+from tools.tables.common import grouped, library_strings, nested, table
 
 _PREFIX = "__builtin_amdgcn_"
 _HOST = "x86_64-unknown-linux-gnu"
@@ -26,7 +26,7 @@ def _configurations(release: Release) -> Iterator[tuple[str, list[str]]]:
         yield f"{name or 'none'}/64", [*target, "-target-feature", "+wavefrontsize64"]
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     names = library_strings(release, "libclang-cpp", _PREFIX + r"(\w+)")
     probe = "".join(f'#if __has_builtin({_PREFIX}{name})\n"{name}"\n#endif\n' for name in names)
     having = defaultdict(list)
@@ -43,8 +43,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         yield from (("target", members[0], label) for label in labels)
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     return table(
         f"{{name after {_PREFIX}: {{the first builtin with the same targets: releases}}}}",
         "GROUP_OF: dict[str, dict[str, str]]",

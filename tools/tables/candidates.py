@@ -27,7 +27,8 @@ _UNLISTED = """-fdiagnostics-color=always -fdiagnostics-color=auto -fdiagnostics
     -fuse-cuid=none -fuse-cuid=hash -fuse-cuid=random -gz=zlib -gz=zstd -gz=none
     -mtls-dialect=gnu2 -ftrivial-auto-var-init=zero -ftrivial-auto-var-init=pattern
     -fstrict-flex-arrays=3 -fopenmp-target-debug=3 -mprintf-kind=buffered -mprintf-kind=hostcall
-    -masm=intel -masm=att -fsanitize-coverage=trace-pc-guard -fsanitize-coverage=trace-cmp"""
+    -masm=intel -masm=att -fsanitize-coverage=trace-pc-guard -fsanitize-coverage=trace-cmp
+    -Xcompiler"""
 _SANITIZERS = """undefined leak thread memory hwaddress fuzzer fuzzer-no-link integer vptr function
     alignment bounds null bool enum shift float-divide-by-zero float-cast-overflow
     signed-integer-overflow unsigned-integer-overflow implicit-conversion nullability"""

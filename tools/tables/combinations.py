@@ -5,6 +5,7 @@ the flags' own effects, the command is cut down to the flags at fault.
 """
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -17,8 +18,8 @@ from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH, holds
 from gpudefs.errors import GpudefsError
 from gpudefs.releases.release import Release
 from tools.tables.candidates import sample_words
-from tools.tables.common import across_releases, grouped, nested, table
-from tools.tables.effects import places_of
+from tools.tables.common import grouped, nested, table
+from tools.tables.effects import pass_keys
 from tools.tables.modes import DIRECT, DriverSieve, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
 
@@ -43,7 +44,7 @@ def _smallest(group: list[str], fails: Callable[[list[str]], bool]) -> list[str]
 class _Search:
     def __init__(self, release: Release, mode: str, trial: Trial) -> None:
         self._trial = trial
-        places = places_of(trial, mode, release)
+        places = pass_keys(trial, mode, release)
         # {flag: the macros that it changes in any pass}
         self.names = {f: set() for f, row in HARMLESS.items() if holds(row, mode, release)}
         for flag in (f for f, row in SUSPECTS.items() if holds(row, mode, release)):
@@ -98,7 +99,7 @@ def _combinations(
     tried = [Trial(release, mode, context) for context in contexts(mode, release)]
     # C++ and C for a GPU's triple; for offload, the plainest and the one with most turned on.
     for trial in tried[: 3 if mode == "amdgcn" else 1 if of_kind else 2]:
-        if not places_of(trial, mode, release):
+        if not pass_keys(trial, mode, release):
             continue
         search = _Search(release, mode, trial)
         likely = (c for c in sorted(elsewhere - found) if search.names.keys() >= set(c))
@@ -132,7 +133,7 @@ def _beside_sanitizers(release: Release, kind: str) -> set[_Flags]:
     return found
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     """What fails in one mode is held against all modes of its kind."""
     elsewhere: set[_Flags] = set()
     for kind in sorted(kinds(release), key=lambda kind: kind in DIRECT):
@@ -145,9 +146,13 @@ def _measure(release: Release) -> Iterator[tuple]:
             yield from (("together", " ".join(sorted(flags)), kind) for flags in found)
 
 
-def generate() -> str:
+def render(facts: dict[tuple, str]) -> str:
+    rows = defaultdict(dict)
+    for flags, row in grouped(nested(facts, "together")).items():
+        first, _, others = flags.partition(" ")
+        rows[first][others] = row
     return table(
-        "{flags: {tool chains: releases}}",
-        "COMBINATIONS: dict[str, dict[str, str]]",
-        grouped(nested(across_releases(_measure), "together")),
+        "{a flag: {the other flags: {tool chains: releases}}}",
+        "COMBINATIONS: dict[str, dict[str, dict[str, str]]]",
+        rows,
     )

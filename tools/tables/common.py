@@ -3,46 +3,58 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gpudefs.checks.compiler import parse_dump
 from gpudefs.macros.macro import Definition
-from gpudefs.releases.release import NEWEST, UPSTREAM, Release
+from gpudefs.releases.release import PINNED, Release
 from gpudefs.releases.wording import runs
-from tools.compilers import executable, in_parallel, reference
+from tools import facts
+from tools.compilers import prefix_of, reference
 
-Fact = TypeVar("Fact", bound=Hashable)
 
-
-def span_text(releases: Iterable[Release]) -> str:
+def span_text(holding: Collection[Release], measured: Collection[Release]) -> str:
     """Releases in the notation that `span` reads. A run that reaches the newest stays open."""
-    found = runs([release.name for release in UPSTREAM.values()], {r.name for r in releases})
-    return ",".join(
-        f"{first}+" if last == NEWEST.name else first if first == last else f"{first}-{last}"
-        for first, last in found
-    )
+    upstream = [release.name for release in measured if not release.rocm]
+    parts = []
+    for first, last in runs(upstream, {release.name for release in holding}):
+        if last == upstream[-1]:
+            parts.append(f"{first}+")
+        else:
+            parts.append(first if first == last else f"{first}-{last}")
+    for release in measured:
+        # A ROCm build is named only where it differs from upstream's release of its LLVM number.
+        if release.rocm and (release in holding) != (PINNED[str(release.major)] in holding):
+            parts.append(release.name if release in holding else f"!{release.name}")
+    return ",".join(parts)
 
 
-def across_releases(measure: Callable[[Release], Iterable[Fact]]) -> dict[Fact, str]:
-    """Each fact that `measure` reports, with the releases in which it does."""
+def measured_releases(table_name: str) -> list[Release]:
+    return [release for name, release in PINNED.items() if facts.exists(table_name, name)]
+
+
+def merged_facts(table_name: str) -> dict[tuple, str]:
+    """Each kept fact of a table, with the releases in which it holds."""
+    measured = measured_releases(table_name)
     holding = defaultdict(set)
-    measured = in_parallel(lambda release: list(measure(release)), UPSTREAM.values())
-    for release, facts in zip(UPSTREAM.values(), measured, strict=True):
-        for fact in facts:
+    for release in measured:
+        for fact in facts.load(table_name, release.name):
             holding[fact].add(release)
-    return {fact: span_text(releases) for fact, releases in holding.items()}
+    text_of = cache(lambda releases: span_text(releases, measured))
+    return {fact: text_of(frozenset(releases)) for fact, releases in holding.items()}
 
 
-def nested(facts: Mapping[tuple, str], kind: str) -> dict:
+def nested(merged: Mapping[tuple, str], kind: str) -> dict:
     """The facts `(kind, a, b, ...)` as sorted dicts `{a: {b: ... releases}}`."""
     root: dict = {}
-    for _, *path, last in sorted(fact for fact in facts if fact[0] == kind):
+    for _, *path, last in sorted(fact for fact in merged if fact[0] == kind):
         level = root
         for key in path:
             level = level.setdefault(key, {})
-        level[last] = facts[(kind, *path, last)]
+        level[last] = merged[(kind, *path, last)]
     return root
 
 
@@ -79,7 +91,9 @@ def ir_features(ir: str) -> list[str]:
 
 
 def library_path(release: Release, library: str) -> Path:
-    candidates = (executable(release).parents[1] / "lib").glob(f"{library}*.so*")
+    directory = prefix_of(release) / "lib"
+    # Before ROCm 7.14, clang and LLVM are linked into comgr.
+    candidates = list(directory.glob(f"{library}*.so*")) or directory.glob("libamd_comgr*")
     return max(candidates, key=lambda candidate: candidate.stat().st_size)
 
 

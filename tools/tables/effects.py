@@ -6,31 +6,31 @@ from collections.abc import Iterator
 
 from gpudefs._tables.harmless import SUSPECTS
 from gpudefs.api.commands import from_command
-from gpudefs.driver.lowering.effects import ALL_OTHERS, place_of, sure_names
+from gpudefs.driver.lowering.effects import ALL_OTHERS, STABLE_NAMES, pass_key
 from gpudefs.driver.options.combinations import excluding
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.spellings import SWEEPING
+from gpudefs.driver.options.spellings import CHANGE_THE_TARGET
 from gpudefs.driver.options.support import ANY_NUMBER, ANY_VALUE, holds
 from gpudefs.errors import GpudefsError
 from gpudefs.releases.release import Release
 from tools.tables.candidates import sample_words
-from tools.tables.common import across_releases, table
+from tools.tables.common import table
 from tools.tables.modes import kinds, modes
 from tools.tables.trials import Trial, contexts
 
 # A flag that changes more has made the pass another one, in ways that the contexts cannot bound.
 _MOST_CHANGES = 50
 # This changes few macros, but makes the language Objective-C.
-_SWEEPING = (*SWEEPING, "-rewrite-objc")
+_SWEEPING = (*CHANGE_THE_TARGET, "-rewrite-objc")
 
 
-def places_of(trial: Trial, mode: str, release: Release) -> list[str]:
-    """Where each pass of a context is; none if the context itself is not answered."""
+def pass_keys(trial: Trial, mode: str, release: Release) -> list[str]:
+    """The key of each pass of a context; none if the context itself is not answered."""
     try:
         passes = () if trial.before.errors else from_command(trial.context, clang=release)
     except GpudefsError:
         return []
-    return [place_of(mode, each.side, each.lang_options) for each in passes]
+    return [pass_key(mode, each.side, each.lang_options) for each in passes]
 
 
 def _changes(pairs: list[tuple[dict, dict]], flag: str) -> dict | None:
@@ -38,7 +38,7 @@ def _changes(pairs: list[tuple[dict, dict]], flag: str) -> dict | None:
     names = {name for before, after in pairs for name, _ in before.items() ^ after.items()}
     if len(names) > _MOST_CHANGES or flag in _SWEEPING:
         plain = sorted(name for name in names if not name.startswith("_"))
-        is_bounded = len(plain) <= _MOST_CHANGES and names.isdisjoint(sure_names())
+        is_bounded = len(plain) <= _MOST_CHANGES and names.isdisjoint(STABLE_NAMES)
         return {name: [] for name in (ALL_OTHERS, *plain)} if is_bounded else None
     depends_on_value = flag.endswith((ANY_VALUE, ANY_NUMBER))
     changes = {}
@@ -76,20 +76,20 @@ def _rows(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[st
             yield place, json.dumps(changes)
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     for mode in (mode for kind in kinds(release) for mode in modes(kind) or [kind]):
         flags = [flag for flag, row in SUSPECTS.items() if holds(row, mode, release)]
         tried = [
             Trial(release, mode, words) for words in contexts(mode, release, closely=True) if flags
         ]
-        trials = [(trial, places_of(trial, mode, release)) for trial in tried]
+        trials = [(trial, pass_keys(trial, mode, release)) for trial in tried]
         for flag in flags:
             yield from ((flag, changes, place) for place, changes in _rows(flag, trials))
 
 
-def generate() -> str:
+def render(facts: dict[tuple, str]) -> str:
     places = defaultdict(list)
-    for (flag, changes, place), releases in sorted(across_releases(_measure).items()):
+    for (flag, changes, place), releases in sorted(facts.items()):
         places[flag, changes, releases].append(place)
     rows = defaultdict(tuple)
     for (flag, changes, releases), listed in places.items():

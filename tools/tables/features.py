@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gpudefs.gpus.lookup import list_gpus
 from gpudefs.releases.release import Release
 from tools.compilers import reference
-from tools.tables.common import across_releases, emit_ir, grouped, ir_features, nested, table
+from tools.tables.common import emit_ir, grouped, ir_features, nested, table
 
 _TRIPLES = {
     "aarch64-linux": "aarch64-unknown-linux-gnu",
@@ -50,7 +50,7 @@ def _defaults(release: Release, target: list[str], names: list[str]) -> tuple[se
     return (shown | hidden) - fixed - set(_DENORMALS), fixed
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     for key, triple in _TRIPLES.items():
         if layout := re.search(r'datalayout = "(.*)"', emit_ir(release, ["-triple", triple])):
             yield "layout", key, layout[1]
@@ -63,8 +63,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         yield from (("fixed", name) for name in fixed if gpu and gpu.arch == "amdgcn")
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     return (
         table(
             "{GPU: {features: releases}}",

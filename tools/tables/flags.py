@@ -9,7 +9,7 @@ from gpudefs.driver.options import spellings
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, SPIRV_OFFLOAD, XARCH
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
-from tools.tables.common import across_releases, grouped, nested, table
+from tools.tables.common import grouped, nested, table
 from tools.tables.modes import DriverSieve, Words, joined, kinds, modes
 
 _SAMPLES = {
@@ -56,7 +56,7 @@ def _main_spelling(spelling: str) -> str:
     return "".join(DRIVER.get(spelling, ())[2:3]) or spelling
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     modelled = {*spellings.MODELLED, *X86_FLAGS}
     having = [name for name, row in DRIVER.items() if release in span(row[1])]
     known = [
@@ -92,8 +92,7 @@ def _is_tried(name: str, flag: Words, kind: str) -> bool:
     return name != "-mcpu=" or kind not in ("r600", "aarch64", "openmp-aarch64")
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     return table("{spelling: releases}", "KNOWN: dict[str, str]", nested(facts, "known")) + table(
         '{spelling: {tool chains: releases}}. "linux/host" is a command with a host pass only.',
         "REJECTED: dict[str, dict[str, str]]",

@@ -8,7 +8,6 @@ from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from tools.compilers import reference
 from tools.tables.common import (
-    across_releases,
     library_strings,
     literal,
     macros,
@@ -79,7 +78,7 @@ def _r600_features(defined: dict) -> Iterator[str]:
         yield "INT32_ATOMICS"
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     for arch, triple in _TRIPLES.items():
         listed = reference(release).valid_cpus(triple)
         for name in (*listed, *_UNLISTED):
@@ -118,8 +117,7 @@ def _age(name: str) -> tuple:
     return (int(name[3:-2]), 0, name)
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     aliases, features, families = (nested(facts, kind) for kind in ("alias", "feature", "family"))
     rows = []
     for arch, gpus in sorted(nested(facts, "gpu").items(), reverse=True):

@@ -12,13 +12,13 @@ from itertools import islice, product
 
 from gpudefs.checks.compiler import reference_command
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.spellings import CHOOSE_LANGUAGE, SWEEPING
+from gpudefs.driver.options.spellings import CHANGE_THE_TARGET, CHOOSE_LANGUAGE
 from gpudefs.driver.options.support import CLANG_CL, FRONT_END, XARCH
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from tools.compilers import BLANK_SOURCES, reference
 from tools.tables.candidates import candidates, partner_words, sample_words
-from tools.tables.common import across_releases, grouped, nested, table
+from tools.tables.common import grouped, nested, table
 from tools.tables.modes import DIRECT, SIDES, DriverSieve, joined, kinds, modes
 from tools.tables.trials import Trial, contexts, groups
 
@@ -66,11 +66,13 @@ def _choose_a_language(release: Release, flags: list[str], given: list[str]) -> 
             *given,
             *(word for flag in group for word in sample_words(flag)),
         ]
-        plan = reference(release).run(reference_command(words, ["-###", "-E", *BLANK_SOURCES]))
+        # comgr takes one input only, which is C.
+        inputs = ["-"] if release.rocm else BLANK_SOURCES
+        plan = reference(release).run(reference_command(words, ["-###", "-E", *inputs]))
         return re.findall(r'"-x" "(.*?)"', plan.stderr)
 
     expected, found = languages([]), set()
-    pending = groups(flags, _SMALL_GROUP, random.Random(release.major))
+    pending = groups(flags, _SMALL_GROUP, random.Random(release.name))
     while pending:
         group = pending.pop()
         if (seen := languages(group)) != expected:
@@ -102,7 +104,7 @@ def _differ_after_xarch(release: Release, harmless: Mapping[str, set[str]]) -> s
     return found
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     sieve = DriverSieve(release)
     listed = candidates(release, "gcc")
     faulty: dict[bool, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -113,7 +115,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         rejected = set() if kind == FRONT_END else sieve.rejected(kind, base, list(flags))
         taken = {flag for words, flag in flags.items() if words not in rejected}
         needy = {f for f in tried if partner_words(f) and tried is listed}
-        sweeping = {f for f in taken & SWEEPING if "-xhip" in base and kind != XARCH}
+        sweeping = {f for f in taken & CHANGE_THE_TARGET if "-xhip" in base and kind != XARCH}
         earlier = defaultdict(set) if tried is not listed else faulty[kind in DIRECT]
         harmless[kind] = _sift(release, kind, taken - sweeping, earlier, suspects[kind])
         suspects[kind] |= sweeping | needy
@@ -145,8 +147,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         yield from ((name, flag, mode) for flag in holding for mode in joined(holding[flag]))
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     return table(
         '{flag: {tool chains or their modes: releases}}. "*" is any value, and "#" any number.',
         "HARMLESS: dict[str, dict[str, str]]",

@@ -7,7 +7,7 @@ from gpudefs._tables.standards import STANDARDS
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from tools.compilers import reference
-from tools.tables.common import across_releases, grouped, macros, nested, table
+from tools.tables.common import grouped, macros, nested, table
 
 _TARGETS = {
     "aarch64": ["-triple", "aarch64-linux-gnu"],
@@ -25,7 +25,7 @@ def _extensions(release: Release, target: str, standard: str, *flags: str) -> se
     return {name for name in defined if re.match(r"cl_|cles_|__cl_|__opencl_c_", name)}
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     dialects = {
         f"{'CLC++' if language == 'c++' else 'CL'}{version}": spelling
         for spelling, meanings in STANDARDS.items()
@@ -65,8 +65,7 @@ def _measure(release: Release) -> Iterator[tuple]:
                 yield "needs", name, needed
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     comments = {
         "always": "Defined whatever the target supports: {name: {dialects: releases}}",
         "optional": "Defined if the target supports it: {name: {dialects: releases}}",

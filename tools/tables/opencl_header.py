@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from tools.compilers import executable
-from tools.tables.common import across_releases, nested, table
+from tools.compilers import header_directory
+from tools.tables.common import literal, nested, table
 
 _GUARD = "_OPENCL_BASE_H_"
 
@@ -20,7 +20,7 @@ class _Row(NamedTuple):
 
 
 def _directives(release: Release) -> list[tuple[str, str]]:
-    (path,) = executable(release).parents[1].glob("lib/clang/*/include/opencl-c-base.h")
+    path = header_directory(release) / "opencl-c-base.h"
     text = re.sub(r"/\*.*?\*/|//[^\n]*", " ", path.read_text().replace("\\\n", ""), flags=re.DOTALL)
     lines = re.findall(r"^\s*#\s*(\w+)(.*)$", text, re.MULTILINE)
     return [(word, " ".join(rest.split())) for word, rest in lines]
@@ -34,7 +34,7 @@ def _stage(earlier: list[_Row], condition: str, name: str) -> int:
     return max(after + not_before, default=0)
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     if release not in rules.OPENCL_DEFAULT_HEADER:
         return
     rows: list[_Row] = []
@@ -59,20 +59,25 @@ def _measure(release: Release) -> Iterator[tuple]:
         yield "row", (stage, condition), f"-{name}" if definition is None else name + definition
 
 
-def generate() -> str:
-    sections = nested(across_releases(_measure), "row")
+def render(facts: dict[tuple, str]) -> str:
+    sections = nested(facts, "row")
     numbered = dict(enumerate(sections))
+    tested = {name for _, test in sections for name in re.findall(r"\b[^\W\d]\w*", test)}
     rows = {
         (number, macro): releases
         for number, section in numbered.items()
         for macro, releases in sections[section].items()
     }
-    return table(
-        "{section: (stage, condition)}. A stage's conditions see the macros of earlier stages.",
-        "SECTIONS: dict[int, tuple[int, str]]",
-        numbered,
-    ) + table(
-        "{(section, definition, or -name to undefine): releases}",
-        "MACROS: dict[tuple[int, str], str]",
-        rows,
+    return (
+        table(
+            "{section: (stage, condition)}. A stage's conditions see the macros of earlier stages.",
+            "SECTIONS: dict[int, tuple[int, str]]",
+            numbered,
+        )
+        + table(
+            "{(section, definition, or -name to undefine): releases}",
+            "MACROS: dict[tuple[int, str], str]",
+            rows,
+        )
+        + f"\n# The names in conditions.\nTESTED = frozenset({literal(tuple(sorted(tested)))})\n"
     )

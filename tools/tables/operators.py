@@ -20,18 +20,25 @@ from gpudefs.driver.options.arguments import family
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.frontend.operators import OPERATORS, profile_of
 from gpudefs.releases.release import UPSTREAM, Release
-from gpudefs.releases.spans import rows_for, span
+from gpudefs.releases.spans import span, words_for
 from tools import flag_samples
-from tools.compilers import in_parallel, reference
+from tools.compilers import reference
 from tools.tables.candidates import sample_words
-from tools.tables.common import across_releases, grouped, library_strings, table
+from tools.tables.common import (
+    grouped,
+    library_strings,
+    measured_releases,
+    nested,
+    span_text,
+    table,
+)
 from tools.tables.modes import DIRECT, modes
 from tools.tables.trials import groups
 
 _BASIC = Path("/usr/lib/llvm-22/include/clang/Basic")
 _HIP = ("-xhip", "--cuda-gpu-arch=gfx906")
 _SOMEWHERE = {"amdgcn", "linux", *modes("linux")}
-_HOSTS = ("--target=x86_64-pc-windows-msvc", "--target=aarch64-linux-gnu")
+_HOSTS = {"windows": "--target=x86_64-pc-windows-msvc", "aarch64": "--target=aarch64-linux-gnu"}
 _OF_A_TARGET = re.compile(
     r"__builtin_(?:amdgcn|r600|ia32|arm|neon|sve|sme|msa|mips|hexagon|HEXAGON|ppc|altivec|vsx|s390"
     r"|riscv|rvv|wasm|ve|lsx|lasx|loongarch|nvvm|mma|cde|mve|aarch64|bpf|spirv|hlsl|dx|crypto)_"
@@ -100,7 +107,7 @@ def _commands(release: Release) -> Iterator[list[str]]:
         ]
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     by_profile = defaultdict(list)
     for words in _commands(release):
         try:
@@ -112,6 +119,8 @@ def _measure(release: Release) -> Iterator[tuple]:
                 answers := _ask(release, [re.sub(r"gfx\w+", gpu, word) for word in words])
             ) is not None:
                 by_profile[profile_of(only.lang_options)].append(answers)
+    yield from (("asked", question) for question in _questions())
+    yield from (("changed by", *pair) for pair in _sensitivities(release))
     for profile, seen in by_profile.items():
         yield "profile", profile
         for question in set().union(*seen):
@@ -136,50 +145,43 @@ def _changed_by(release: Release, flags: Sequence[tuple[str, ...]]) -> Iterator[
                 yield from ((name, question) for question, _ in before.items() ^ after.items())
 
 
-def _sensitivities() -> dict[str, set[str]]:
-    """Each flag is tried in the newest release that has it."""
-    modelled = [flag for samples in (*flag_samples.GENERAL, *flag_samples.HIP) for flag in samples]
-    plain = [
-        f
-        for f in dict.fromkeys((*modelled, "-fopenmp"))
-        if f.startswith(("-f", "-m", "-pthread", "-O"))
-    ]
-    tried: set[tuple[str, ...]] = set()
-    work = []
-    for release in reversed(UPSTREAM.values()):
-        listed = [f for f, row in HARMLESS.items() if _SOMEWHERE & set(rows_for(row, release))]
-        for flag, rows in EFFECTS.items():
-            places = " ".join(places for places, where, _ in rows if release in span(where))
-            listed += [flag] * bool(re.search(r"\b(linux/\S+|amdgcn/device)/c\+\+", places))
-        flags = set(map(sample_words, listed))
-        flags.update(
-            (f,) for f in plain if release in span(KNOWN.get(parse_arguments([f])[0].spelling, ""))
-        )
-        flags = sorted(flags.union([("-pedantic-errors",)]) - tried)
-        tried.update(flags)
-        work += [(release, flags[part::2]) for part in range(2)]
-    found = defaultdict(set)
-    for pairs in in_parallel(lambda job: list(_changed_by(*job)), work):
-        for name, question in pairs:
-            found[name].add(question)
-    for release in UPSTREAM.values():
-        for side in ("--cuda-device-only", "--cuda-host-only"):
-            usual = _ask(release, [*_HIP, side])
-            for host in _HOSTS:
-                found[host].update(
-                    q for q, _ in usual.items() ^ _ask(release, [*_HIP, side, host]).items()
-                )
-    return {
-        "windows" if "windows" in n else "aarch64" if "--target" in n else n: q
-        for n, q in found.items()
-    }
+def _usable_flags(release: Release) -> set[tuple[str, ...]]:
+    """The flags that gpudefs takes in HIP or C++."""
+    listed = [flag for flag, row in HARMLESS.items() if _SOMEWHERE & set(words_for(row, release))]
+    for flag, rows in EFFECTS.items():
+        passes = " ".join(names for names, where, _ in rows if release in span(where))
+        if re.search(r"\b(linux/\S+|amdgcn/device)/c\+\+", passes):
+            listed.append(flag)
+    flags = {("-pedantic-errors",), *map(sample_words, listed)}
+    for samples in (*flag_samples.GENERAL, *flag_samples.HIP, ["-fopenmp"]):
+        for flag in samples:
+            is_plain = flag.startswith(("-f", "-m", "-pthread", "-O"))
+            if is_plain and release in span(KNOWN.get(parse_arguments([flag])[0].spelling, "")):
+                flags.add((flag,))
+    return flags
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
-    rows = {question: {} for question in _questions()}
+def _sensitivities(release: Release) -> Iterator[tuple[str, str]]:
+    """Each flag is tried in the newest upstream release that has it, or else in a ROCm build."""
+    flags = _usable_flags(release)
+    for other in UPSTREAM.values():
+        if release.rocm or other.major > release.major:
+            flags -= _usable_flags(other)
+    yield from _changed_by(release, sorted(flags))
+    for side in ("--cuda-device-only", "--cuda-host-only"):
+        usual = _ask(release, [*_HIP, side])
+        for host, flag in _HOSTS.items():
+            other = _ask(release, [*_HIP, side, flag])
+            yield from ((host, question) for question, _ in usual.items() ^ other.items())
+
+
+def render(facts: dict[tuple, str]) -> str:
+    # A question that came with a newer compiler waits until all the others have been asked it.
+    measured = measured_releases("operators")
+    everywhere = span_text(measured, measured)
+    rows = {q: {} for q, where in nested(facts, "asked").items() if where == everywhere}
     for kind, *rest in sorted(facts):
-        if kind == "answer":
+        if kind == "answer" and rest[0] in rows:
             rows[rest[0]][rest[1]] = facts[(kind, *rest)]
     alike = defaultdict(list)
     for question, row in grouped(rows).items():
@@ -198,6 +200,6 @@ def generate() -> str:
         + table(
             "{a family of flags, or a host: the questions whose answer it may change}",
             "CHANGED_BY: dict[str, str]",
-            {name: " ".join(sorted(found)) for name, found in sorted(_sensitivities().items())},
+            {name: " ".join(found) for name, found in nested(facts, "changed by").items()},
         )
     )

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from gpudefs._tables.x86 import FLAGS as X86_FLAGS
 from gpudefs.driver.options import spellings
 from gpudefs.releases import rules
-from gpudefs.releases.release import UPSTREAM, Release
-from tools import llvm_library
-from tools.compilers import in_parallel
-from tools.tables.common import library_path, span_text, table
+from gpudefs.releases.release import PINNED, Release
+from tools import facts, llvm_library
+from tools.compilers import reference
+from tools.tables.common import library_path, library_strings, measured_releases, span_text, table
 
 _SHAPES = {
     "Flag": "flag",
@@ -25,6 +25,7 @@ _SHAPES = {
     "RemainingArgsJoined": "rest",
 }
 _TABLES = {"gcc": "DRIVER", "cl": "CLANG_CL", "cc1": "FRONT_END"}
+_EXPORTING = [name for name in PINNED if name not in ("rocm-7.0", "rocm-7.2")]
 _HEAD = re.compile(r'<(\w+)Class Prefixes:\[(".*?)\] Name:"(.*?)"')
 # The bits of a row's flags.
 _UNSUPPORTED, _CORE, _CL, _CC1, _NO_DRIVER = (1 << bit for bit in (7, 8, 9, 10, 12))
@@ -90,20 +91,69 @@ def _merged(rows: list[Row]) -> Row:
     return valued._replace(shape="either") if "separate" in shapes else valued
 
 
-def generate() -> str:
+def measure(release: Release) -> Iterator[tuple]:
+    by_spelling = defaultdict(list)
+    for row in _rows(release) if release.name in _EXPORTING else _probed_rows(release):
+        if not _is_by_prefix(row):
+            by_spelling[row.syntax, row.spelling].append(row)
+    return (tuple(_merged(same)) for same in by_spelling.values())
+
+
+def _kept_rows(release: Release) -> dict[tuple[str, str], Row]:
+    return {fact[:2]: Row(*fact) for fact in facts.load("options", release.name)}
+
+
+def _probed_rows(release: Release) -> Iterator[Row]:
+    """comgr exports no option table, so each spelling among its strings is tried on the compiler.
+
+    A spelling has the shape and the alias that it has in the nearest compiler that exports one.
+    """
+    (strings,) = library_strings(
+        release, "libclang-cpp", r"\0<input>\0<unknown>\0(-###(?:\0[^\0]+)*)"
+    )
+    spellings_in_library = [word for word in strings.split("\0") if re.fullmatch(r"[-/]\S+", word)]
+    names = {spelling.lstrip("-/") for spelling in spellings_in_library}
+    exporting = [other for other in measured_releases("options") if other.name in _EXPORTING]
+    known: dict[tuple[str, str], Row] = {}
+    for other in sorted(exporting, key=lambda other: -abs(other.major - release.major)):
+        known |= {
+            key: row
+            for key, row in _kept_rows(other).items()
+            if key[1].lstrip("-/") in names or not key[1].strip("-")
+        }
+    described = {spelling.lstrip("-/") for _, spelling in known}
+    for spelling in spellings_in_library:
+        if spelling.lstrip("-/") not in described and spelling.startswith("-"):
+            shape = "joined" if spelling.endswith("=") else "flag"
+            known["gcc", spelling] = Row("gcc", spelling, shape, "", "")
+    # A spelling that is in the library, and in the releases on both sides, needs no trial.
+    before, after = (_kept_rows(PINNED[str(release.major + step)]) for step in (-1, 0))
+    for key, row in known.items():
+        if (key in before and key in after) or _is_taken(release, row):
+            yield row
+
+
+def _is_taken(release: Release, row: Row) -> bool:
+    start = {"gcc": ["-###"], "cl": ["-###", "--driver-mode=cl"], "cc1": ["-cc1", "-E"]}
+    word = row.spelling + "x" if row.shape in ("joined", "both") else row.spelling
+    said = reference(release).run([*start[row.syntax], word, "x", "x", "x", "-"]).stderr
+    if row.spelling.startswith("/") and f"no such file or directory: '{word}'" in said:
+        return False
+    return not re.search(r"unknown argument|unsupported option '[^']*'(;|$)", said, re.MULTILINE)
+
+
+def render(_: dict[tuple, str]) -> str:
+    measured = measured_releases("options")
     releases = defaultdict(set)
     newest: dict[tuple[str, str], Row] = {}
     mains = []
-    measured = in_parallel(lambda release: list(_rows(release)), UPSTREAM.values())
-    for release, rows in zip(UPSTREAM.values(), measured, strict=True):
-        by_spelling = defaultdict(list)
-        for row in rows:
-            if not _is_by_prefix(row):
-                by_spelling[row.syntax, row.spelling].append(row)
-                releases[row.syntax, row.spelling].add(release)
-        merged = {key: _merged(same) for key, same in by_spelling.items()}
-        mains.append({key: row.alias or row.spelling for key, row in merged.items()})
-        newest |= merged
+    # Where the compilers differ on a spelling, upstream's newest decides its shape and alias.
+    for release in sorted(measured, key=lambda release: (not release.rocm, release.major)):
+        rows = _kept_rows(release)
+        for key in rows:
+            releases[key].add(release)
+        mains.append({key: row.alias or row.spelling for key, row in rows.items()})
+        newest |= rows
 
     def was_another_option(row: Row) -> bool:
         pairs = ((m.get((row.syntax, row.spelling)), m.get((row.syntax, row.alias))) for m in mains)
@@ -116,7 +166,7 @@ def generate() -> str:
         is_own = row.spelling in modelled or row.spelling in X86_FLAGS or not row.alias
         is_own = is_own or (row.alias in (*modelled, *X86_FLAGS) and was_another_option(row))
         alias = () if is_own else (row.alias, row.alias_value)[: 1 + bool(row.alias_value)]
-        return (row.shape, span_text(releases[row.syntax, row.spelling]), *alias)
+        return (row.shape, span_text(releases[row.syntax, row.spelling], measured), *alias)
 
     return "".join(
         table(

@@ -6,4 +6,4 @@ from tools.tables.common import table
 
 def generate() -> str:
     versions = {rocm: amds_gpus(rocm)["version"] for rocm in WHEELS}
-    return table("{ROCm: LLVM}", "MEASURED: dict[str, str]", versions)
+    return table("{ROCm: LLVM}", "LLVM_VERSIONS: dict[str, str]", versions)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gpudefs.releases.release import Release
 from tools.compilers import reference
-from tools.tables.common import across_releases, macros, nested, table
+from tools.tables.common import macros, nested, table
 
 _TARGET = ["-triple", "amdgcn-amd-amdhsa"]
 # A draft's spelling does not say which year it became, or is meant to.
@@ -48,7 +48,7 @@ def _year_of_value(value: str) -> int:
     return 1998 if value == "199711L" else int(value[:4])
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     feature_tests = {}
     for name in sorted(_spellings(release)):
         if name[:2].lower() == "cl" and macros(release, [*_TARGET, "-x", "cl", f"-cl-std={name}"]):
@@ -77,8 +77,7 @@ def _measure(release: Release) -> Iterator[tuple]:
                 yield "test", macro, (year, previous)
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     return (
         table(
             "{spelling: {(language, year, GNU dialect, OpenCL version): releases}}",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpudefs._tables.x86 import CPU_MACROS, FEATURE_MACROS
 from gpudefs.releases.release import Release
 from tools.compilers import reference
-from tools.tables.common import across_releases, library_strings, macros, nested, table
+from tools.tables.common import library_strings, macros, nested, table
 
 _EVERYTHING = """-Os -ffast-math -fexceptions -fstack-protector-strong -pthread -fms-extensions -g
     -fshort-wchar -funsigned-char -fblocks -fsized-deallocation -fgpu-rdc -fcf-protection -fPIE
@@ -49,7 +49,7 @@ def _computed(release: Release, language: str) -> list[str]:
     return [name for name in defined.split() if name not in macros(release, command[1:])]
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     for command in _COMMANDS:
         for defined in reference(release).observe(command.split()).passes:
             yield from (("name", name) for name in defined if name.startswith("_"))
@@ -62,8 +62,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         yield from (("computed", name, language) for name in _computed(release, language))
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     names = nested(facts, "name")
     x86 = (row for rows in (CPU_MACROS, FEATURE_MACROS) for row in rows.values())
     others = {name for row in x86 for listed in row for name in listed.split()}

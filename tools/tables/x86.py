@@ -7,7 +7,6 @@ from gpudefs.releases.release import Release
 from gpudefs.targets.x86 import COMPANIONS
 from tools.compilers import reference
 from tools.tables.common import (
-    across_releases,
     emit_ir,
     grouped,
     ir_features,
@@ -56,7 +55,7 @@ def _feature_flags(release: Release) -> Iterator[tuple[str, list[str]]]:
             yield flags[0], features
 
 
-def _measure(release: Release) -> Iterator[tuple]:
+def measure(release: Release) -> Iterator[tuple]:
     names = set()
     for flag, features in _feature_flags(release):
         if flag.removeprefix("-mno-").removeprefix("-m") in (
@@ -106,8 +105,7 @@ def _measure(release: Release) -> Iterator[tuple]:
         )
 
 
-def generate() -> str:
-    facts = across_releases(_measure)
+def render(facts: dict[tuple, str]) -> str:
     plain = {
         "cpu": ("The names that -march takes: {CPU: releases}", "CPUS"),
         "known": ("{feature: releases}", "FEATURES"),
