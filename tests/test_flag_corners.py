@@ -9,7 +9,7 @@ from gpudefs import UnsupportedFlagError, from_command
 from gpudefs._tables.combinations import COMBINATIONS
 from gpudefs.checks.comparison import judge
 from gpudefs.releases.release import UPSTREAM
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.spans import words_for
 from tests.judging import compared, disagreements
 from tools.answers import macros_beside
 from tools.compilers import HIPSTDPAR_PATHS
@@ -321,7 +321,7 @@ def test_no_known_combination_is_answered():
     pairs = [
         flags.split()
         for flags, row in COMBINATIONS.items()
-        if "linux" in rows_for(row, UPSTREAM[22]) and not {"*", "#"}.intersection(flags)
+        if "linux" in words_for(row, UPSTREAM[22]) and not {"*", "#"}.intersection(flags)
     ]
     verdicts = Counter(compared(22, [*HIP.split(), *pair]).verdict.name for pair in pairs)
     assert verdicts.keys() == {"BOTH_REJECT", "REFUSED"}

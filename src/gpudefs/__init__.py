@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         gpu_info as gpu_info,
         wavefront_size as wavefront_size,
     )
+    from gpudefs.api.loading import select_target as select_target
     from gpudefs.api.passes import Pass as Pass, get_pass as get_pass
     from gpudefs.errors import (
         ArchListError as ArchListError,
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from gpudefs.macros.defines import Defines as Defines, Diff as Diff
     from gpudefs.macros.formats.render import FORMATS as FORMATS
     from gpudefs.macros.macro import FunctionLike as FunctionLike
+    from gpudefs.releases.info import ReleaseInfo as ReleaseInfo, release_info as release_info
     from gpudefs.releases.release import RELEASES as RELEASES, ROCM_RELEASES as ROCM_RELEASES
     from gpudefs.targets.aarch64 import AArch64TargetInfo as AArch64TargetInfo
     from gpudefs.targets.amdgcn import AMDGCNTargetInfo as AMDGCNTargetInfo
@@ -74,7 +76,7 @@ if TYPE_CHECKING:
     from gpudefs.targets.triple import Triple as Triple
     from gpudefs.targets.x86 import X86_64TargetInfo as X86_64TargetInfo
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # A name is imported when it is first used, which keeps the command and the pytest plugin quick.
 _NAMES_BY_MODULE = {
@@ -82,6 +84,7 @@ _NAMES_BY_MODULE = {
     "api.compile_commands": "CompileCommand read_compile_commands",
     "api.configuration": "defines",
     "api.gpu_facts": "GPUInfo gpu_info wavefront_size",
+    "api.loading": "select_target",
     "api.passes": "Pass get_pass",
     "errors": """ArchListError CannotTellError CommandError CompilerError FeatureError FileError
         FormatError GpudefsError LanguageError LanguageStandardError LimitError
@@ -95,6 +98,7 @@ _NAMES_BY_MODULE = {
     "macros.defines": "Defines Diff",
     "macros.formats.render": "FORMATS",
     "macros.macro": "FunctionLike",
+    "releases.info": "ReleaseInfo release_info",
     "releases.release": "RELEASES ROCM_RELEASES",
     "targets.aarch64": "AArch64TargetInfo",
     "targets.amdgcn": "AMDGCNTargetInfo",

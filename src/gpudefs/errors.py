@@ -14,7 +14,7 @@ class GpudefsError(Exception):
 
 
 class CannotTellError(GpudefsError):
-    """Input that may well be sound, but whose answer gpudefs cannot vouch for."""
+    """Input that may well be valid, but for which gpudefs cannot tell the answer."""
 
 
 class ReleaseError(GpudefsError):
@@ -62,15 +62,15 @@ class RejectedFlagError(GpudefsError):
 
 
 class UnsupportedFlagError(CannotTellError):
-    """A flag that gpudefs refuses because it cannot vouch for the answer."""
+    """A flag that gpudefs refuses, because it cannot tell what clang does with it."""
 
 
-class MachinesGPUError(UnsupportedFlagError):
+class NativeGPUError(UnsupportedFlagError):
     """A command that leaves its GPU to the machine, where a question needs the GPU."""
 
 
 class UnknownMacroError(CannotTellError):
-    """A question about a macro that is unknown, or about the whole of a set that has such."""
+    """A question about an unknown macro, or about the whole of a set that has one."""
 
 
 class CommandError(GpudefsError):
@@ -125,15 +125,19 @@ def quote(text: object) -> str:
 def some_of(items: Sequence[str], count: int = 5, separator: str = ", ") -> str:
     """The first few of a list, and how many more there are."""
     more = len(items) - count
-    return separator.join(items[:count]) + f" and {more:,} more" * (more > 0)
+    first = separator.join(items[:count])
+    return f"{first} and {more:,} more" if more > 0 else first
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """Such as "1 file" or "2 branches"."""
+    plural = noun + ("es" if noun.endswith("ch") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def did_you_mean(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """The clause that suggests the nearest choice, or nothing if none is near."""
+    # Only an error needs difflib, which is slow to load.
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in choices if choice != text}
@@ -147,4 +151,4 @@ def member(kind: type[Member], value: object) -> Member:
         return kind(value)
     except ValueError:
         values = ", ".join(str(known.value) for known in kind)
-        raise QueryError(f"{quote(value)} is no {kind.__name__} ({values})") from None
+        raise QueryError(f"{quote(value)} is not a valid {kind.__name__} ({values})") from None

@@ -16,7 +16,7 @@ _OPTIONS = {
     "gpu_targets": "the GPUs for tests that name none, such as 'gfx90a;gfx1100'",
     "gpu_clang": "the clang or ROCm release, or range, for tests that name none",
 }
-_DEFINES_OPTIONS = ("lang", "triple", "host", "side", "flags", "amd_compat")
+_DEFINES_OPTIONS = ("lang", "triple", "host", "side", "flags", "harmless", "amd_compat")
 
 
 class _Case(NamedTuple):

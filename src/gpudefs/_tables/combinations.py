@@ -2,7 +2,7 @@
 """The flags that clang takes one by one, but rejects together or gives another effect together."""
 
 # {flags: {tool chains: releases}}
-COMBINATIONS: dict[str, dict[str, str]] = {
+_C = {
     "--cuda-feature=* -fprofile-sample-use=*": {"aarch64 amdgcn bare hip-spirv linux openmp openmp-aarch64 r600 spirv64 windows": "22"},
     "--gpu-bundle-output -fmodule-output": {"aarch64 windows": "16+", "linux": "16-17,19+", "openmp openmp-aarch64": "22+"},
     "--gpu-bundle-output -fmodule-output=*": {"aarch64 windows": "16+", "linux": "16-18,20+", "openmp openmp-aarch64": "22+"},
@@ -300,3 +300,5 @@ COMBINATIONS: dict[str, dict[str, str]] = {
     "/vmg /vmm /vmv": {"cl": "19-20,22+"},
     "/vmg /vms /vmv": {"cl": "19-22"},
 }
+COMBINATIONS = {}
+for _k, _v in _C.items(): COMBINATIONS.setdefault(_k.partition(" ")[0], {})[_k.partition(" ")[2]] = _v

@@ -2,7 +2,7 @@
 """The LLVM version of each ROCm release, read from AMD's library."""
 
 # {ROCm: LLVM}
-MEASURED: dict[str, str] = {
+LLVM_VERSIONS: dict[str, str] = {
     "6.2": "18.0.0git",
     "6.3": "18.0.0git",
     "6.4": "19.0.0git",

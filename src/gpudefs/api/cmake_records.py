@@ -10,7 +10,7 @@ from gpudefs.files.reading import MEBIBYTE, read_text
 from gpudefs.releases.release import ROCM
 
 _SETTING = re.compile(r'^set\(CMAKE_(?:HIP|CXX|C)_COMPILER(|_ID|_VERSION) "(.*)"\)', re.MULTILINE)
-_ROCM_ROOT = re.compile(r"(?i)\brocm[-/]([0-9]+\.[0-9]+)")
+_ROCM_ROOT = re.compile(r"(?i)\brocm(?:/core)?[-/]([0-9]+\.[0-9]+)")
 
 
 class CMakeRecords:

@@ -1,22 +1,24 @@
 """Whole commands, as builds run them."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from gpudefs.api.configuration import Words
-from gpudefs.api.passes import Pass, for_the_machines_gpu, pass_of
+from attrs import evolve
+
+from gpudefs.api.configuration import Words, harmless_flags
+from gpudefs.api.forced_includes import find_forced_includes
+from gpudefs.api.passes import Pass, native_gpu_pass, pass_of
 from gpudefs.driver.lowering.offload import asks_for_openmp
-from gpudefs.driver.options.arguments import Arg, Args
-from gpudefs.driver.options.request import Request, forcing_of
+from gpudefs.driver.options.arguments import Arg, Args, Options
+from gpudefs.driver.options.request import Request
 from gpudefs.driver.options.spellings import GPU_OPTIONS
-from gpudefs.driver.passes.readings import PassReadings, read_passes
+from gpudefs.driver.passes.results import CommandResult, run_passes
 from gpudefs.driver.words.inputs import NOT_PREPROCESSED
 from gpudefs.driver.words.invocation import Context, Invocation, find_compile, read_invocation
-from gpudefs.errors import CommandError, MachinesGPUError, UnsupportedFlagError, quote
+from gpudefs.errors import CommandError, NativeGPUError, UnsupportedFlagError, quote
 from gpudefs.releases.versions import ClangArgument, parse_version
 
 _NAME_GPUS = (*GPU_OPTIONS, "-Xopenmp-target", "-Xopenmp-target=")
-_BEAR_ON_THE_CHOICE = ("-fsanitize=", "--no-offload-arch=", "-mcpu=")
 # Every release has this one.
 _ANY_GPU = "gfx906"
 
@@ -27,7 +29,7 @@ def from_command(
     clang: ClangArgument = None,
     directory: str | os.PathLike[str] = "",
     windows: bool | None = None,
-    harmless: Iterable[str] = (),
+    harmless: Words = (),
 ) -> tuple[Pass, ...]:
     """The passes that a command runs: those of the devices in clang's order, then the host's.
 
@@ -38,72 +40,87 @@ def from_command(
     If the machine chooses the GPU, one device pass stands for it, with its own macros unknown.
 
     Raises `NotAMDGPUError` if the command is for something else, `CannotTellError` if gpudefs
-    cannot vouch for the answer, and another `GpudefsError` if the command is at fault.
+    cannot tell the answer, and another `GpudefsError` if the command is at fault.
     """
     context = context_for(clang, harmless, os.fspath(directory), windows)
-    return passes_of(read_invocation(find_compile(as_words(command), context), context))
+    return passes_of(invocation_of(command, context))
 
 
 def context_for(
-    clang: ClangArgument, harmless: Iterable[str], directory: str = "", windows: bool | None = None
+    clang: ClangArgument, harmless: Words, directory: str = "", windows: bool | None = None
 ) -> Context:
-    vouched = (harmless,) if isinstance(harmless, str) else tuple(harmless)
-    return Context(None if clang is None else parse_version(clang), directory, windows, vouched)
+    version = None if clang is None else parse_version(clang)
+    return Context(version, directory, windows, harmless_flags(harmless))
 
 
-def as_words(command: Words) -> str | list[str]:
+def invocation_of(command: Words, context: Context) -> Invocation:
     try:
-        return command if isinstance(command, str) else [os.fspath(w) for w in command or ()]
+        words = command if isinstance(command, str) else [os.fspath(w) for w in command or ()]
     except TypeError:
         raise CommandError(f"{quote(command)} is neither text nor a list of words") from None
+    return read_invocation(find_compile(words, context), context)
 
 
 def passes_of(invocation: Invocation) -> tuple[Pass, ...]:
-    forcing = forcing_of(invocation.args, invocation.directory)
+    forced = find_forced_includes(invocation.args, invocation.directory)
     try:
-        return tuple([pass_of(readings, forcing) for readings in readings_of(invocation).readings])
-    except MachinesGPUError:
-        if forcing or _treats_gpus_apart(invocation.args):
+        return tuple([pass_of(result, forced) for result in results_of(invocation).passes])
+    except NativeGPUError:
+        if forced or _may_treat_gpus_apart(invocation.args):
             raise
-    found = [pass_of(each) for each in readings_of(for_target(invocation, _ANY_GPU)).readings]
-    passes = [for_the_machines_gpu(each) if each.target else each for each in found]
-    if len(invocation.args.all(*GPU_OPTIONS)) < 2:
-        return tuple(passes)
-    named = _with_options(invocation, _less_native)
-    return (*(each for each in map(pass_of, readings_of(named).readings) if each.target), *passes)
+    return _with_native_gpu(invocation)
 
 
-def _less_native(request: Request) -> Iterable[Arg]:
-    return (arg for arg in request.args if (arg.name, arg.value) != ("--offload-arch=", "native"))
+def _with_native_gpu(invocation: Invocation) -> tuple[Pass, ...]:
+    """The passes for the GPUs that are named, one for the machine's, and the host's."""
+    passes = []
+    if any(arg.value != "native" for arg in invocation.args.all(*GPU_OPTIONS)):
+        named = results_of(_with_requests(invocation, _without_native)).passes
+        passes = [pass_of(result) for result in named if result.options.target_id]
+    for result in results_of(for_target(invocation, _ANY_GPU)).passes:
+        passes.append(native_gpu_pass(result) if result.options.target_id else pass_of(result))
+    return tuple(passes)
 
 
-def _treats_gpus_apart(args: Args) -> bool:
-    by_gpu = [a for a in args.all("-Xarch_") if "gfx" in a.spelling or "sanitize" in a.value]
-    arches = [arg.value for arg in args.all(*GPU_OPTIONS)]
-    is_plain = arches.count("native") == 1 or not any("native" in arch for arch in arches)
-    return bool(by_gpu) or args.has_any(*_BEAR_ON_THE_CHOICE) or not is_plain
+def _without_native(request: Request) -> Request:
+    gpus = tuple(arg for arg in request.gpus if arg.value != "native")
+    return evolve(request, gpus=gpus, adds_native_gpus=False)
+
+
+def _may_treat_gpus_apart(args: Args) -> bool:
+    """Whether more than the GPU's own macros may depend on which GPU the machine has."""
+    if args.has_any("-fsanitize=", "--no-offload-arch=", "-mcpu="):
+        return True
+    if any("gfx" in arg.spelling or "sanitize" in arg.value for arg in args.all("-Xarch_")):
+        return True
+    with_native = [arg.value for arg in args.all(*GPU_OPTIONS) if "native" in arg.value]
+    return with_native not in ([], ["native"])
 
 
 def for_target(invocation: Invocation, target: str) -> Invocation:
     """The command with one GPU in the place of its own."""
 
-    def options(request: Request) -> Iterable[Arg]:
-        is_offload = request.language == "hip" or asks_for_openmp(Args(request.args))
-        yield Arg("--offload-arch=" if is_offload else "-mcpu=", target)
-        yield from (arg for arg in request.args if arg.name not in _NAME_GPUS)
+    def without_gpus(args: Options) -> Options:
+        return tuple(arg for arg in args if arg.name not in _NAME_GPUS)
 
-    return _with_options(invocation, options)
+    def retargeted(request: Request) -> Request:
+        flags = request.flags
+        is_offload = flags.language == "hip" or asks_for_openmp(Args(flags.args))
+        gpu = Arg("--offload-arch=" if is_offload else "-mcpu=", target)
+        flags = evolve(flags, args=without_gpus(flags.args), cl_args=without_gpus(flags.cl_args))
+        return Request(flags, (gpu,), request.macros)
+
+    return _with_requests(invocation, retargeted)
 
 
-def _with_options(invocation: Invocation, of: Callable[[Request], Iterable[Arg]]) -> Invocation:
-    requests = (request._replace(args=tuple(of(request))) for request in invocation.requests)
-    return invocation._replace(requests=tuple(requests))
+def _with_requests(invocation: Invocation, change: Callable[[Request], Request]) -> Invocation:
+    return invocation._replace(requests=tuple(map(change, invocation.requests)))
 
 
-def readings_of(invocation: Invocation) -> PassReadings:
-    first, *others = map(_read_passes, invocation.requests)
+def results_of(invocation: Invocation) -> CommandResult:
+    first, *others = map(_run, invocation.requests)
     for other in others:
-        if [r[0].defines for r in other.readings] != [r[0].defines for r in first.readings]:
+        if [p.defines for p in other.passes] != [p.defines for p in first.passes]:
             raise UnsupportedFlagError(
                 "versions of hipcc put HIPCC_COMPILE_FLAGS_APPEND before or after the other flags, "
                 "which matters here; write its flags in the command"
@@ -111,5 +128,5 @@ def readings_of(invocation: Invocation) -> PassReadings:
     return first
 
 
-def _read_passes(request: Request) -> PassReadings:
-    return PassReadings(()) if request.language in NOT_PREPROCESSED else read_passes(request)
+def _run(request: Request) -> CommandResult:
+    return CommandResult(()) if request.flags.language in NOT_PREPROCESSED else run_passes(request)

@@ -5,28 +5,28 @@ from typing import Any
 
 from gpudefs.api.preprocessing import dialect_for, includes_of, options_reaching, setting_for
 from gpudefs.driver.options.arguments import Arg
-from gpudefs.driver.passes.pass_options import Compiled
+from gpudefs.driver.passes.results import PassResult
 from gpudefs.errors import SourceError, quote, some_of
 from gpudefs.macros.defines import Defines, changed
+from gpudefs.macros.expressions.definitions import parse_definition
+from gpudefs.macros.expressions.expansion import Unknown
+from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.macros.macro import Definition, Macro
-from gpudefs.macros.unknowns import Doubt, Gap
-from gpudefs.preprocessor.definitions import parse_definition
-from gpudefs.preprocessor.expansion import Unknown
+from gpudefs.macros.unknowns import UnknownMacro, UnknownNames
 from gpudefs.preprocessor.libraries import Definable
 from gpudefs.preprocessor.missing import MISSING, Missing, Undefined, is_hidden
-from gpudefs.preprocessor.tokens import Dialect
 from gpudefs.preprocessor.traces import Fault, NotFound, Stop
 from gpudefs.preprocessor.walk import Walk
 
 
-def with_forced_headers(compiled: Compiled, args: Sequence[Arg], directory: str) -> Defines:
-    own = options_reaching(args, compiled.readings[0])
-    dialect = dialect_for(compiled, own)
+def with_forced_headers(result: PassResult, args: Sequence[Arg], directory: str) -> Defines:
+    own = options_reaching(args, result.options)
+    dialect = dialect_for(result, own)
     includes = includes_of(own, directory, dialect.cplusplus)
     if not includes.forced:
-        return compiled.predefined
+        return result.defines
     walk = Walk(dialect)
-    walk.run(setting_for({1: compiled}, own, includes, directory), None)
+    walk.run(setting_for({1: result}, own, includes, directory), None)
     for event, reach in walk.totals.items():
         if isinstance(event, Fault | Stop) and reach.sure:
             problem = event.message if isinstance(event, Fault) else f"{event.at} is reached"
@@ -40,18 +40,18 @@ def with_forced_headers(compiled: Compiled, args: Sequence[Arg], directory: str)
         for name, meaning in walk.state.written.items()
         if isinstance(name, str)
     }
-    gaps = [Gap(cause, Definable(event.family for event in absent))] if absent else []
-    return changed(compiled.predefined, changes, gaps)
+    gaps = [UnknownNames(cause, Definable(event.family for event in absent))] if absent else []
+    return changed(result.defines, changes, gaps)
 
 
 def _definition(
     name: str, meaning: Any, missing: Missing, cause: str, dialect: Dialect
-) -> Definition | Doubt | None:
+) -> Definition | UnknownMacro | None:
     if isinstance(meaning, Unknown):
         depends_on = some_of(sorted(meaning.depends_on))
-        return Doubt(f"in a forced header, it depends on {depends_on}", meaning.is_defined)
+        return UnknownMacro(f"in a forced header, it depends on {depends_on}", meaning.is_defined)
     if meaning is None or isinstance(meaning, Undefined):
-        return Doubt(cause) if is_hidden(name, meaning, missing) else None
+        return UnknownMacro(cause) if is_hidden(name, meaning, missing) else None
     if not isinstance(meaning, Definition):
         return None
     macro = Macro(name, meaning)

@@ -1,14 +1,11 @@
 """What users ask of a GPU."""
 
-from functools import cache, lru_cache
-
 from attrs import frozen
 
-from gpudefs._tables.gpus import SUBARCHES
 from gpudefs.api.configuration import Target, Words
 from gpudefs.api.passes import get_pass
 from gpudefs.errors import QueryError, quote
-from gpudefs.gpus.generations import architecture_name
+from gpudefs.gpus.generations import architecture_name, covered_by
 from gpudefs.gpus.lookup import BY_NAME, GPU, list_gpus, releases_knowing
 from gpudefs.gpus.target_id import TargetID, id_features
 from gpudefs.releases.release import Release
@@ -42,14 +39,15 @@ def gpu_info(target: Target, *, clang: ClangArgument = None) -> GPUInfo:
     release = parse_version(clang).release
     gpu = TargetID.parse(str(target).strip().lower(), clang=release).gpu
     if gpu is None:
-        raise QueryError(f"{quote(target)} is no one GPU; it is compiled for one when it is loaded")
+        raise QueryError(f"{quote(target)} is not one GPU; it is compiled for one as it loads")
     return _info(gpu, release)
 
 
-@lru_cache(maxsize=512)
 def _info(gpu: GPU, release: Release) -> GPUInfo:
     known = list_gpus(clang=release)
-    covering = (other.value for other in known if gpu.value in _covered_by(other))
+    covering = (
+        other.value for other in known if other.is_generic and gpu.value in covered_by(other)
+    )
     major, minor, stepping = gpu.isa_version or (None, None, None)
     return GPUInfo(
         name=gpu.value,
@@ -60,7 +58,7 @@ def _info(gpu: GPU, release: Release) -> GPUInfo:
         wavefront_size=wavefront_size(gpu, clang=release),
         target_id_features=id_features(gpu, release),
         generic_target=next(covering, None),
-        members=tuple(name for name in _covered_by(gpu) if BY_NAME[name] in known),
+        members=tuple(name for name in covered_by(gpu) if BY_NAME[name] in known),
         releases=tuple(sorted(gpu.releases)),
         rocm_releases=tuple(other.name for other in releases_knowing(gpu.value) if other.rocm),
         major=major,
@@ -70,25 +68,21 @@ def _info(gpu: GPU, release: Release) -> GPUInfo:
 
 
 def wavefront_size(
-    target: Target, *, lang: str = "c", clang: ClangArgument = None, flags: Words = ()
+    target: Target,
+    *,
+    lang: str = "c",
+    clang: ClangArgument = None,
+    flags: Words = (),
+    harmless: Words = (),
 ) -> int:
     """The size that a GPU's code is compiled for, under flags such as -mwavefrontsize64.
 
     The arguments and errors are those of `defines`. Raises `QueryError` for amdgcnspirv.
     """
-    is_spirv = str(target).strip().lower() == "amdgcnspirv"
-    size = (
-        None if is_spirv else get_pass(target, lang=lang, clang=clang, flags=flags).wavefront_size
-    )
+    size = None
+    if str(target).strip().lower() != "amdgcnspirv":
+        device = get_pass(target, lang=lang, clang=clang, flags=flags, harmless=harmless)
+        size = device.wavefront_size
     if size is None:
         raise QueryError(f"{quote(target)} has no fixed wavefront size")
     return size
-
-
-@cache
-def _covered_by(gpu: GPU) -> list[str]:
-    """A generic target's own triple is limited to the GPUs that it covers."""
-    limits = (names for _, default, names in SUBARCHES.values() if default == gpu.value)
-    return (
-        [name for name in next(limits, "").split() if name != gpu.value] if gpu.is_generic else []
-    )

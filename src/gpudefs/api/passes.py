@@ -1,23 +1,29 @@
 """`Pass`, one run of the front end within a command."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from typing import TypeVar
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from gpudefs.api.configuration import Target, Words, configured_pass, flag_words
+from gpudefs.api.configuration import (
+    Configuration,
+    Target,
+    Words,
+    configured_pass,
+    flag_words,
+    harmless_flags,
+)
+from gpudefs.api.forced_includes import ForcedIncludes
 from gpudefs.driver.lowering.denormals import codegen_options
 from gpudefs.driver.options.arguments import Args
-from gpudefs.driver.options.request import Forcing
 from gpudefs.driver.options.toolchain import Side
-from gpudefs.driver.passes.pass_options import Compiled, PassOptions
-from gpudefs.driver.passes.readings import Reading, predefined
-from gpudefs.errors import CannotTellError, MachinesGPUError
-from gpudefs.gpus.macro_names import varying_macros
+from gpudefs.driver.passes.pass_options import PassOptions
+from gpudefs.driver.passes.results import PassResult
+from gpudefs.errors import CannotTellError, NativeGPUError
+from gpudefs.gpus.macro_names import GPU_SPECIFIC_MACROS
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.defines import Defines, changed
-from gpudefs.macros.unknowns import Doubt
+from gpudefs.macros.unknowns import UnknownMacro
 from gpudefs.releases.versions import ClangArgument, Version
 from gpudefs.releases.wording import describe
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
@@ -34,15 +40,15 @@ class Pass:
 
     `side` is "device" or "host". `target` is None on the host, and where no GPU is named or the
     machine chooses it. A property that depends on that choice, or on which the releases around a
-    snapshot differ, raises `CannotTellError`.
+    derived one differ, raises `CannotTellError`.
     """
 
     side: Side
     target: TargetID | None
     _predefined: Defines = field(repr=False)
-    _options: Sequence[PassOptions] = field(repr=False, eq=False)
-    _forcing: Forcing = field(default=None, repr=False)
-    _is_the_machines: bool = field(default=False, repr=False)
+    _variants: Sequence[PassOptions] = field(repr=False, eq=False)
+    _forced_includes: ForcedIncludes | None = field(default=None, repr=False)
+    _has_native_gpu: bool = field(default=False, repr=False)
 
     @property
     def defines(self) -> Defines:
@@ -50,12 +56,9 @@ class Pass:
 
         Raises `SourceError` if such a file is malformed, or stops at an `#error`.
         """
-        if self._forcing is None:
+        if self._forced_includes is None:
             return self._predefined
-
-        from gpudefs.api.forced_headers import with_forced_headers
-
-        return with_forced_headers(compiled_of(self), *self._forcing)
+        return self._forced_includes.applied_to(PassResult(self._predefined, self._variants))
 
     @property
     def clang(self) -> str:
@@ -64,22 +67,19 @@ class Pass:
 
     @property
     def lang_options(self) -> LangOptions:
-        """The front end's settings."""
-        return self._agreed("language options", lambda options: options.setup.lang, of_gpu=False)
+        """The front end's language options."""
+        return self._agreed("language options", lambda options: options.side.lang, of_gpu=False)
 
     @property
     def named_macros(self) -> frozenset[str]:
-        """The names that a -D or -U of the command speaks of."""
-        return self._options[0].named_macros
+        """The names that a -D or -U of the command has."""
+        return self._variants[0].named_macros
 
     @property
     def target_info(self) -> TargetInfo:
         """A new `TargetInfo`, adjusted for the language and with the other side as its aux."""
         self._agreed("target", lambda options: options.target)
-        target = self._options[0]._replace(version=self._version).configure_target()
-        if target.aux_target:
-            target.set_aux_target(copy(target.aux_target))
-        return target
+        return evolve(self._variants[0], version=self._version).configure_target()
 
     @property
     def target_options(self) -> TargetOptions:
@@ -96,23 +96,25 @@ class Pass:
     @property
     def wavefront_size(self) -> int | None:
         """None on the host and for amdgcnspirv, where no size is fixed."""
-        return self._agreed("wavefront size", _wavefront_size)
+        return self._agreed("wavefront size", wavefront_size_of)
 
     @property
     def _version(self) -> Version:
-        version = self._options[0].version
+        version = self._variants[0].version
         return version._replace(release=version.release.build)
 
     def _agreed(self, what: str, fact: Callable[[PassOptions], Fact], of_gpu: bool = True) -> Fact:
-        if of_gpu and self._is_the_machines:
-            raise MachinesGPUError(f"cannot tell the {what}: the machine chooses the GPU")
-        for options in self._options:
+        """A fact about the pass, which must be the same in every variant of the release."""
+        if of_gpu and self._has_native_gpu:
+            raise NativeGPUError(f"cannot tell the {what}: the machine chooses the GPU")
+        for options in self._variants:
             options.require_modelled()
-        first, *others = map(fact, self._options)
+        first, *others = map(fact, self._variants)
         if any(other != first for other in others):
             release = self._version.release
             raise CannotTellError(
-                f"cannot tell the {what} for {release}: {describe(release.neighbours)} differ"
+                f"cannot tell the {what} for {release}: it is not the same in "
+                f"{describe(release.neighbours)}"
             )
         return first
 
@@ -126,54 +128,38 @@ def get_pass(
     host: str = DEFAULT_HOST,
     side: str = "device",
     flags: Words = (),
+    harmless: Words = (),
     amd_compat: bool = False,
 ) -> Pass:
     """The whole `Pass` for the arguments that `defines` takes, with the same errors."""
-    name = None if target is None else str(target)
-    return pass_of(
-        *configured_pass(name, lang, clang, triple, host, side, flag_words(flags), amd_compat)[:2]
+    configuration = Configuration(
+        lang, clang, triple, host, side, flag_words(flags), harmless_flags(harmless), amd_compat
     )
+    return pass_of(*configured_pass(None if target is None else str(target), configuration))
 
 
-def pass_for(
-    name: str,
-    language: str,
-    version: Version,
-    side: str,
-    words: tuple[str, ...],
-    harmless: Sequence[str],
-) -> Pass:
-    found = configured_pass(
-        name, language, version, None, DEFAULT_HOST, side, words, False, tuple(harmless)
-    )
-    return pass_of(*found[:2])
+def pass_of(result: PassResult, forced_includes: ForcedIncludes | None = None) -> Pass:
+    options = result.options
+    side = options.side.toolchain.side
+    return Pass(side, options.target_id, result.defines, result.variants, forced_includes)
 
 
-def pass_of(readings: Sequence[Reading], forcing: Forcing = None) -> Pass:
-    options, target, _ = readings[0]
-    return Pass(options.side, target, predefined(readings), [r.options for r in readings], forcing)
+def native_gpu_pass(result: PassResult) -> Pass:
+    """A device pass for any one GPU, with all that depends on the GPU made unknown."""
+    unknown = UnknownMacro("the machine chooses the GPU; name it with --offload-arch")
+    names = sorted(GPU_SPECIFIC_MACROS - result.options.named_macros)
+    macros = changed(result.defines, dict.fromkeys(names, unknown))
+    return Pass("device", None, macros, result.variants, has_native_gpu=True)
 
 
-def for_the_machines_gpu(device: Pass) -> Pass:
-    """A pass for some GPU, less all that depends on which it is."""
-    doubt = Doubt("the machine chooses the GPU; name it with --offload-arch")
-    doubts = dict.fromkeys(sorted(varying_macros() - device.named_macros), doubt)
-    macros = changed(device._predefined, doubts)
-    return Pass("device", None, macros, device._options, is_the_machines=True)
-
-
-def compiled_of(each: Pass) -> Compiled:
-    return Compiled(each._predefined, each._options)
+def wavefront_size_of(options: PassOptions) -> int | None:
+    target = options.configure_target()
+    return target.wavefront_size if isinstance(target, AMDGPUTargetInfo) else None
 
 
 def _adjusted_options(options: PassOptions) -> TargetOptions:
-    target, setup = options.configure_target(), options.setup
+    target, side = options.configure_target(), options.side
     flushes = isinstance(target, AMDGPUTargetInfo) and target.flushes_f32_by_default()
-    args = setup.args if options.side == "device" else Args(())
-    codegen = codegen_options(args, setup.front_end, setup.toolchain, flushes, cc1=setup.is_cc1)
+    args = side.args if side.toolchain.triple.is_gpu else Args(())
+    codegen = codegen_options(args, side.front_end, side.toolchain, flushes, cc1=side.is_cc1)
     return target.adjust_target_options(codegen, target.options)
-
-
-def _wavefront_size(options: PassOptions) -> int | None:
-    target = options.configure_target()
-    return target.wavefront_size if isinstance(target, AMDGPUTargetInfo) else None

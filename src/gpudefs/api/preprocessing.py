@@ -10,20 +10,20 @@ from gpudefs.driver.options.arguments import Arg, Args, family
 from gpudefs.driver.options.front_end import passed_through
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import INCLUDE_OPTIONS
-from gpudefs.driver.passes.pass_options import Compiled, PassOptions
+from gpudefs.driver.passes.pass_options import PassOptions
+from gpudefs.driver.passes.results import PassResult
 from gpudefs.frontend import operators
 from gpudefs.frontend.command_line import dialect_of
 from gpudefs.macros.agreement import common_layer
 from gpudefs.macros.defines import Defines, layers_of
+from gpudefs.macros.expressions.expansion import Unknown
+from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.macros.layer import Layer
-from gpudefs.macros.unknowns import Doubt
-from gpudefs.preprocessor.expansion import Unknown
-from gpudefs.preprocessor.libraries import VENDOR
+from gpudefs.macros.unknowns import UnknownMacro
 from gpudefs.preprocessor.masks import gathered, union
-from gpudefs.preprocessor.missing import MISSING, Undefined, after_miss
+from gpudefs.preprocessor.missing import Undefined
 from gpudefs.preprocessor.search import SearchPath
 from gpudefs.preprocessor.setting import Setting
-from gpudefs.preprocessor.tokens import Dialect
 from gpudefs.preprocessor.vocabulary import computed_macros
 from gpudefs.releases.release import Release
 from gpudefs.targets.builtins import PREFIX
@@ -42,7 +42,11 @@ def options_reaching(args: Sequence[Arg], options: PassOptions) -> Args:
     """A command's options for one pass, with those that it hands to the front end."""
     own = []
     for arg in args:
-        selectors = (options.side, options.target.cpu, options.setup.toolchain.triple.arch)
+        selectors = (
+            options.side.toolchain.side,
+            options.target.cpu,
+            options.side.toolchain.triple.arch,
+        )
         if arg.name != "-Xarch_":
             own.append(arg)
         elif (
@@ -68,22 +72,22 @@ def includes_of(args: Args, directory: str, is_cplusplus: bool) -> Includes:
     return Includes(SearchPath.of(listed("-iquote"), listed("-I"), system), tuple(forced))
 
 
-def dialect_for(compiled: Compiled, args: Args) -> Dialect:
-    for options in compiled.readings:
+def dialect_for(result: PassResult, args: Args) -> Dialect:
+    for options in result.variants:
         options.require_modelled()
-    options = compiled.readings[0]
-    usual = dialect_of(options.setup.lang, options.version.release)
+    options = result.options
+    usual = dialect_of(options.side.lang, options.version.release)
     trigraphs = args.last_name("-trigraphs", "-ftrigraphs", "-fno-trigraphs")
     return usual._replace(
-        unsigned_wchar=compiled.predefined.look_up("__WCHAR_UNSIGNED__") is not None,
-        operator_names=usual.cplusplus and args.flag("-foperator-names", True),
-        raw_strings=args.flag("-fraw-string-literals", usual.raw_strings),
+        unsigned_wchar=result.defines.look_up("__WCHAR_UNSIGNED__") is not None,
+        operator_names=usual.cplusplus and args.has_flag("-foperator-names", True),
+        raw_strings=args.has_flag("-fraw-string-literals", usual.raw_strings),
         trigraphs=trigraphs != "-fno-trigraphs" if trigraphs else usual.trigraphs,
     )
 
 
 def setting_for(
-    passes: Mapping[int, Compiled], args: Args, includes: Includes, directory: str
+    passes: Mapping[int, PassResult], args: Args, includes: Includes, directory: str
 ) -> Setting:
     """`passes` are by their bits. One may have several."""
     unusual = frozenset(map(family, args.every))
@@ -104,7 +108,7 @@ def setting_for(
     )
 
 
-def _macros(passes: Mapping[int, Compiled]) -> dict[Hashable, Any]:
+def _macros(passes: Mapping[int, PassResult]) -> dict[Hashable, Any]:
     """Passes differ in a few names, so all others are looked up once for each kind of pass."""
     kinds: dict[tuple[Layer, Release, bool, frozenset[str]], int] = defaultdict(int)
     own: dict[str, dict[Hashable, int]] = defaultdict(lambda: defaultdict(int))
@@ -112,7 +116,7 @@ def _macros(passes: Mapping[int, Compiled]) -> dict[Hashable, Any]:
         layer, overlay = layers_of(predefined)
         kind = (
             options.version.release,
-            options.setup.lang.standard.cplusplus,
+            options.side.lang.standard.cplusplus,
             options.named_macros,
         )
         kinds[(layer, *kind)] |= bits
@@ -132,10 +136,6 @@ def _macros(passes: Mapping[int, Compiled]) -> dict[Hashable, Any]:
             if bits & rest
         )
         table[name] = gathered(entries)
-    table[MISSING] = gathered(
-        (bits, None if each.readings[0].version.release.is_upstream else after_miss(None, VENDOR))
-        for bits, each in passes.items()
-    )
     return table
 
 
@@ -147,15 +147,15 @@ def _unlisted(release: Release, cplusplus: bool, named: frozenset[str]) -> dict[
 
 def _meaning(name: str, predefined: Defines, unlisted: Mapping[str, Hashable]) -> Hashable:
     found = predefined.look_up(name)
-    if isinstance(found, Doubt):
+    if isinstance(found, UnknownMacro):
         return Unknown(frozenset((f"{name} ({found.cause})",)), found.is_defined)
     return unlisted.get(name)
 
 
-def _answer(operator: str, operand: str, compiled: Compiled, unusual: frozenset[str]) -> int | None:
+def _answer(operator: str, operand: str, result: PassResult, unusual: frozenset[str]) -> int | None:
     answers: set[int | None] = set()
-    for options in compiled.readings:
-        toolchain, lang = options.setup.toolchain, options.setup.lang
+    for options in result.variants:
+        toolchain, lang = options.side.toolchain, options.side.lang
         if operator == "__has_builtin" and operand.startswith(PREFIX):
             answers.add(options.configure_target().has_builtin(operand))
         elif toolchain.triple.arch in ("r600", "spirv64") or (toolchain.host and not lang.hip):

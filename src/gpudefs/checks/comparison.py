@@ -1,4 +1,4 @@
-"""Running a real clang beside gpudefs."""
+"""Comparing gpudefs with a real clang on one command."""
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
@@ -8,10 +8,10 @@ from typing import NamedTuple
 from gpudefs.api.commands import from_command
 from gpudefs.api.passes import Pass
 from gpudefs.checks.compiler import VENDOR_TEXT, Compiler, Observation, reference_command
+from gpudefs.checks.problems import is_definite
 from gpudefs.errors import GpudefsError
 from gpudefs.macros.defines import Defines
 from gpudefs.macros.macro import Definition
-from gpudefs.preprocessor.vocabulary import is_compilers_own
 from gpudefs.releases import rules
 from gpudefs.releases.versions import ClangArgument, parse_version
 
@@ -20,13 +20,16 @@ class Verdict(Enum):
     SAME = "same macros"
     SAME_IN_PART = "same known macros, and some unknown"
     BOTH_REJECT = "rejected by both"
-    REFUSED = "refused, though clang accepts"
+    CANNOT_TELL = "cannot tell, and clang rejects"
+    REFUSED = "cannot tell, though clang accepts"
+    REJECTED = "rejected, though clang accepts"
     ACCEPTED = "accepted, though clang rejects"
     WRONG = "different macros"
 
     @property
     def agrees(self) -> bool:
-        return self in (Verdict.SAME, Verdict.SAME_IN_PART, Verdict.BOTH_REJECT)
+        """Whether gpudefs answers if clang does, and says nothing that is false."""
+        return self not in (Verdict.REFUSED, Verdict.REJECTED, Verdict.ACCEPTED, Verdict.WRONG)
 
 
 class Comparison(NamedTuple):
@@ -45,13 +48,22 @@ def comparable(defines: Defines) -> Defines:
     return defines.without(*VENDOR_TEXT)
 
 
-def compare(compiler: Compiler, clang: ClangArgument, args: Sequence[str]) -> Comparison:
-    return judge(compiler.observe(args), compiler.path, clang, args)
+def compare(
+    compiler: Compiler, clang: ClangArgument, args: Sequence[str], harmless: Sequence[str] = ()
+) -> Comparison:
+    return judge(compiler.observe(args), compiler.path, clang, args, harmless)
 
 
-def judge(seen: Observation, program: str, clang: ClangArgument, args: Sequence[str]) -> Comparison:
+def judge(
+    seen: Observation,
+    program: str,
+    clang: ClangArgument,
+    args: Sequence[str],
+    harmless: Sequence[str] = (),
+) -> Comparison:
+    """Compare what a compiler was `seen` to do with gpudefs's answer for the same arguments."""
     command = shlex.join([program, *reference_command(args)])
-    return judge_answer(seen, command, lambda: from_command(args, clang=clang))
+    return judge_answer(seen, command, lambda: from_command(args, clang=clang, harmless=harmless))
 
 
 def judge_answer(
@@ -60,29 +72,21 @@ def judge_answer(
     try:
         passes = answer()
     except GpudefsError as error:
-        verdict = Verdict.BOTH_REJECT if seen.errors else Verdict.REFUSED
+        if is_definite(error):
+            verdict = Verdict.BOTH_REJECT if seen.errors else Verdict.REJECTED
+        else:
+            verdict = Verdict.CANNOT_TELL if seen.errors else Verdict.REFUSED
         return Comparison(verdict, command, (str(error),))
     if seen.errors:
-        complaints = [line for line in seen.errors.splitlines() if "error" in line]
-        return Comparison(Verdict.ACCEPTED, command, tuple(complaints[:1]))
+        return Comparison(Verdict.ACCEPTED, command, (seen.first_error,))
     if len(passes) != len(seen.passes):
-        return Comparison(
-            Verdict.WRONG, command, (f"{len(seen.passes)} passes, not {len(passes)}",)
-        )
-    # The order of OpenMP's device passes is that of a hash table in some releases.
-    is_arbitrary = (
-        bool(passes)
-        and ("__HIP__" not in passes[0].defines.known() or "__HIP__" in passes[0].named_macros)
-        and any(
-            release in rules.OPENMP_PASS_ORDER_IS_ARBITRARY
-            for release in parse_version(passes[0].clang).release.neighbours
-        )
-    )
-    expected = sorted(seen.passes, key=_target_id) if is_arbitrary else seen.passes
+        difference = f"{len(seen.passes)} passes, not {len(passes)}"
+        return Comparison(Verdict.WRONG, command, (difference,))
+    expected = sorted(seen.passes, key=_target_id) if _has_arbitrary_order(passes) else seen.passes
     details = tuple(
         f"{ours.target or ours.side}: {line}"
         for ours, theirs in zip(passes, expected, strict=True)
-        for line in _differences(ours, Defines(theirs))
+        for line in _differences(ours.defines, Defines(theirs))
     )
     if details:
         return Comparison(Verdict.WRONG, command, details)
@@ -90,14 +94,20 @@ def judge_answer(
     return Comparison(Verdict.SAME if is_whole else Verdict.SAME_IN_PART, command)
 
 
+def _has_arbitrary_order(passes: Sequence[Pass]) -> bool:
+    """Some releases run OpenMP's device passes in the order of a hash table."""
+    if not passes:
+        return False
+    is_hip = "__HIP__" in passes[0].defines.known() and "__HIP__" not in passes[0].named_macros
+    neighbours = parse_version(passes[0].clang).release.neighbours
+    return not is_hip and any(each in rules.OPENMP_PASS_ORDER_IS_ARBITRARY for each in neighbours)
+
+
 def _target_id(macros: Mapping[str, Definition]) -> str:
+    """The host's pass has none, and sorts last."""
     return str(macros.get("__amdgcn_target_id__", "~"))
 
 
-def _differences(ours: Pass, theirs: Defines) -> list[str]:
-    """In what is given as known. A vendor may add macros, but none that upstream has a rule for."""
-    difference = comparable(ours.defines).diff(theirs)._replace(unknown={})
-    if not parse_version(ours.clang).release.is_upstream:
-        added = {name: text for name, text in difference.added.items() if is_compilers_own(name)}
-        difference = difference._replace(added=added)
-    return str(difference).splitlines()
+def _differences(ours: Defines, theirs: Defines) -> list[str]:
+    """In the macros that gpudefs gives as known."""
+    return str(comparable(ours).diff(theirs)._replace(unknown={})).splitlines()

@@ -31,6 +31,12 @@ class Observation(NamedTuple):
     passes: tuple[dict[str, Definition], ...] = ()
     errors: str = ""
 
+    @property
+    def first_error(self) -> str:
+        """The first message, without the program's name or a position."""
+        found = re.search(r"error: .*", self.errors)
+        return found[0] if found else self.errors.partition("\n")[0]
+
 
 def parse_dump(text: str) -> dict[str, Definition]:
     """Read `-dM` output, less the two macros that carry a vendor's text."""
@@ -78,8 +84,10 @@ class Compiler:
         listed = re.search(r"valid target CPU values are: (.*)", complaint)
         return listed[1].split(", ") if listed else []
 
-    def observe(self, args: Sequence[str]) -> Observation:
-        """Run the reference command for `args`."""
+    def observe(self, args: Sequence[str], *, with_warnings: bool = False) -> Observation:
+        """Run the reference command for `args`. -Werror counts only `with_warnings`."""
+        if not with_warnings and any(re.search("-Werror|-errors|[-/]WX", word) for word in args):
+            args = [*args, "-w"]
         command = reference_command(args)
         if not _may_offload(args):
             return _observation([self.run(command)])

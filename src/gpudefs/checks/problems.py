@@ -12,8 +12,8 @@ from gpudefs.errors import (
 )
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.releases import rules
+from gpudefs.releases.info import default_code_object
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import pick
 from gpudefs.releases.wording import describe
 
 _GENERIC_TARGETS_NEED = 6
@@ -22,14 +22,19 @@ _UNDECIDED = (CannotTellError, CommandError, FileError, LimitError, ReleaseError
 
 
 class Problem(NamedTuple):
-    """One that `is_sure` breaks the build. Of any other, gpudefs cannot tell."""
+    """With `is_sure`, it breaks the build. Without, gpudefs cannot tell whether it does."""
 
     message: str
     is_sure: bool = True
 
 
+def is_definite(error: GpudefsError) -> bool:
+    """Whether an error says that the compiler rejects the input."""
+    return not isinstance(error, _UNDECIDED)
+
+
 def problem_of(error: GpudefsError) -> Problem:
-    return Problem(str(error), not isinstance(error, _UNDECIDED))
+    return Problem(str(error), is_definite(error))
 
 
 def comma_problems(release: Release, dropped: str, remedy: str) -> list[Problem]:
@@ -37,23 +42,24 @@ def comma_problems(release: Release, dropped: str, remedy: str) -> list[Problem]
     doing = [r for r in release.neighbours if r in rules.ARCH_LIST_KEEPS_ONLY_FIRST]
     if not doing:
         return []
+    may_too = "" if release.is_reference else f", and {release} may too"
     message = (
         f"given a comma list in --offload-arch, {describe(doing)} silently builds only the first "
-        f"GPU and drops {dropped}{f', and {release} may too' * (not release.is_upstream)}; {remedy}"
+        f"GPU and drops {dropped}{may_too}; {remedy}"
     )
-    return [Problem(message, release.is_upstream)]
+    return [Problem(message, release.is_reference)]
 
 
 def code_object_problems(target: TargetID, stated: int | None, release: Release) -> list[Problem]:
     """The back end's limit, which shows only once code is generated."""
     if not (target.gpu and target.gpu.is_generic):
         return []
-    defaults = [pick(rules.DEFAULT_CODE_OBJECTS, other) for other in release.neighbours]
-    if (stated or min(defaults)) >= _GENERIC_TARGETS_NEED:
+    default = default_code_object(release)
+    if (stated or default or 0) >= _GENERIC_TARGETS_NEED:
         return []
     needs = f"{target} needs code object {_GENERIC_TARGETS_NEED}"
     remedy = f"give -mcode-object-version={_GENERIC_TARGETS_NEED}"
     if stated:
         return [Problem(f"{needs}, not {stated}; {remedy}")]
-    is_or_may = "is not" if release.is_upstream else "may not be"
-    return [Problem(f"{needs}, which {is_or_may} the default; {remedy}", release.is_upstream)]
+    is_or_may = "is not" if default else "may not be"
+    return [Problem(f"{needs}, which {is_or_may} the default; {remedy}", default is not None)]

@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lang", metavar="L", action="append", help="default: c, or hip with --side"
     )
+    shared.add_harmless(parser)
     shared.add_report_format(parser)
     shared.add_clang_flags(parser)
 
@@ -49,6 +50,7 @@ def run(options: Namespace) -> int:
             clang=s["clang"],
             side=s["side"],
             flags=options.flags,
+            harmless=options.harmless,
         )
         for s in sides
     )

@@ -9,7 +9,7 @@ from typing import Any
 from gpudefs.errors import FileError
 from gpudefs.files.reading import MEBIBYTE, read_text
 from gpudefs.files.writing import is_stream
-from gpudefs.preprocessor.vocabulary import is_compilers_own
+from gpudefs.preprocessor.vocabulary import is_compiler_macro
 
 _LARGEST_FILE = 64 * MEBIBYTE
 # compile_flags.txt has no comments, so two flags that do nothing mark the part that is ours.
@@ -43,7 +43,7 @@ def _name(definition: str) -> str:
 def _unmarked_names(definitions: Iterable[str]) -> set[str]:
     """Output that was put there whole has no marks, but no user defines `__AMDGPU__`."""
     names = set(map(_name, definitions))
-    return set(filter(is_compilers_own, names)) if "__AMDGPU__" in names else set()
+    return set(filter(is_compiler_macro, names)) if "__AMDGPU__" in names else set()
 
 
 def _flags(old: str, text: str) -> str:

@@ -12,24 +12,24 @@ from gpudefs.backend import AMDGPUSubtarget
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write_json, write_table
 from gpudefs.errors import CannotTellError
+from gpudefs.gpus.hints import gpu_of_product
 from gpudefs.gpus.lookup import releases_knowing
-from gpudefs.releases.release import NEWEST
+from gpudefs.gpus.target_id import newest_knowing
 from gpudefs.releases.wording import describe
 
-EXAMPLES = "  gpudefs info gfx90a\n  gpudefs info tahiti --clang 12 --format json"
+EXAMPLES = "  gpudefs info MI300X\n  gpudefs info tahiti --clang 12 --format json"
 _HARDWARE = ("lds_size", "num_sgprs", "num_vgprs", "num_agprs", "max_waves_per_eu", "elf_machine")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("gpu", metavar="GPU")
+    parser.add_argument("gpu", metavar="GPU", help="a name such as gfx942, or a product's")
     shared.add_clang(parser, default="the newest that knows the GPU")
     shared.add_report_format(parser)
 
 
 def run(options: Namespace) -> int:
-    name = options.gpu.strip().lower()
-    knowing = releases_knowing(name.partition(":")[0])
-    clang = options.clang or [NEWEST, *(r for r in knowing if r.is_upstream)][-1]
+    name = gpu_of_product(options.gpu) or options.gpu.strip().lower()
+    clang = options.clang or newest_knowing(name)
     info, compile = gpu_info(name, clang=clang), get_pass(name, clang=clang)
     facts = asdict(info) | {"clang": compile.clang, "denormal_mode_f32": compile.denormal_mode_f32}
     if info.name in DEVICES:

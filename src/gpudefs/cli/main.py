@@ -1,6 +1,7 @@
 """The entry point: it finds the subcommand, runs it, and turns errors into messages."""
 
 import gc
+import io
 import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -11,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 import gpudefs
+from gpudefs.cli.output import write_message
 from gpudefs.errors import CommandError, GpudefsError, did_you_mean, quote
 
 BAD_INPUT = 2
@@ -20,10 +22,11 @@ _COMMANDS = {
     "defines": "print the macros that clang predefines for a GPU",
     "cc": "print what `clang ARGS -E -dM` prints",
     "list": "list the GPUs of a release",
+    "releases": "list the releases of clang and ROCm, with their LLVM and HIP versions",
     "info": "show all that is known of one GPU",
     "diff": "compare two GPUs, two releases, or the device pass with the host pass",
-    "check": "validate an arch list or a compile_commands.json",
-    "guards": "show which GPUs take which #if branch",
+    "check": "check an arch list, a command or a build, and which devices it runs on",
+    "guards": "find the code that breaks for some GPU or release, with no compiler",
     "verify": "compare gpudefs with your own clang",
 }
 
@@ -45,26 +48,35 @@ def script() -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        if sys.stdout is None:
-            raise CommandError("standard output is closed")
-        status = _run(list(sys.argv[1:] if argv is None else argv))
+        _buffer_stdout()
+        try:
+            status = _run(list(sys.argv[1:] if argv is None else argv))
+        except SystemExit as after_help:
+            status = int(after_help.code or 0)
         sys.stdout.flush()
     except GpudefsError as error:
         return _fail(error)
+    except MemoryError:
+        return _fail("the input needs more memory than this process may use")
     except OSError as error:
         # Python flushes stdout once more as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _CLOSED_PIPE if isinstance(error, BrokenPipeError) else _fail(error)
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except SystemExit as after_help:
-        return int(after_help.code or 0)
     return status
 
 
-def _fail(error: Exception) -> int:
-    if sys.stderr:
-        print("gpudefs: error:", *str(error).splitlines(), file=sys.stderr)
+def _buffer_stdout() -> None:
+    """With PYTHONUNBUFFERED, a write may be cut short with no error. A buffer raises one."""
+    if sys.stdout is None:
+        raise CommandError("standard output is closed")
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+
+
+def _fail(cause: object) -> int:
+    write_message(f"error: {cause}")
     return BAD_INPUT
 
 
@@ -103,9 +115,9 @@ def _run(argv: list[str]) -> int:
 
 
 def _overview() -> str:
-    commands = "".join(f"  {name:9}{summary}\n" for name, summary in _COMMANDS.items())
+    commands = "".join(f"  {name:10}{summary}\n" for name, summary in _COMMANDS.items())
     return (
         f"usage: gpudefs COMMAND [--help] ...\n\n{gpudefs.__doc__}\n\ncommands:\n{commands}\n"
-        "example:\n  gpudefs defines gfx90a:xnack+ --lang hip --clang 22\n\n"
+        "example:\n  gpudefs defines gfx950 --lang hip --rocm 7.2\n\n"
         "exit status: 0 fine, 1 a check found something, 2 bad input or cannot tell"
     )

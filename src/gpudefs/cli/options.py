@@ -1,9 +1,11 @@
 """Options that several subcommands have."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from gpudefs.errors import CommandError
 from gpudefs.macros.defines import Defines
+from gpudefs.macros.formats.render import FORMATS
 from gpudefs.releases.release import NEWEST, OLDEST
 
 LANGUAGE_HELP = "c, c++, cl, clcpp, hip or assembler-with-cpp"
@@ -18,19 +20,19 @@ def rocm_argument(text: str) -> str:
 
 def add_clang(parser: ArgumentParser, *, ranges: bool = False, default: str = NEWEST.name) -> None:
     either = parser.add_mutually_exclusive_group()
-    more = ", or a range such as '>=19,<23'" * ranges
+    more = ", or a range such as '>=19,<23'" if ranges else ""
     either.add_argument(
         "--clang",
         metavar="N",
         help=f"a release from {OLDEST.name} to {NEWEST.name}{more} (default: {default})",
     )
-    more = ", or a range such as '>=6.3'" * ranges
+    more = ", or a range such as '>=6.3'" if ranges else ""
     either.add_argument(
         "--rocm",
         dest="clang",
         type=rocm_argument,
         metavar="V",
-        help=f"AMD's compiler in a ROCm release such as 6.4{more}",
+        help=f"AMD's compiler in a ROCm release such as 7.2{more}",
     )
 
 
@@ -54,8 +56,6 @@ def add_clang_flags(parser: ArgumentParser) -> None:
 
 
 def add_macro_output(parser: ArgumentParser, default: str) -> None:
-    from gpudefs.macros.formats.render import FORMATS
-
     parser.add_argument(
         "--format", default=default, metavar="F", help=f"{', '.join(FORMATS)} (default: {default})"
     )
@@ -73,6 +73,13 @@ def add_macro_output(parser: ArgumentParser, default: str) -> None:
 def chosen_macros(defines: Defines, options: Namespace) -> Defines:
     defines = defines.target_only() if options.target_only else defines
     return defines.known() if options.known_only else defines
+
+
+def command_in(words: list[str]) -> str | list[str]:
+    """The command after `--`. One word is a whole line, unless it is a response file."""
+    if len(words) != 1 or (words[0].startswith("@") and os.path.isfile(words[0][1:])):
+        return words
+    return words[0]
 
 
 def read_target(text: str) -> str | None:

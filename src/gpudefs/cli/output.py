@@ -2,12 +2,26 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from gpudefs.files.writing import write_file
+from gpudefs.errors import FileError
+from gpudefs.files.writing import is_stream, write_file
 from gpudefs.macros.formats.build_tools import json_text
 
 _EDITORS_FILES = ("compile_flags.txt", "c_cpp_properties.json")
+_FOR_CMAKE = "write --format cmake -o gpu.cmake, and add include(gpu.cmake)"
+_FOR_ANY_BUILD = "write --format rsp -o gpu.rsp, and give the compiler @gpu.rsp"
+# Files that people write by hand, by their names in lower case, and how to get macros into each.
+_HAND_WRITTEN = {
+    **dict.fromkeys(("cmakelists.txt", "cmakepresets.json", "cmakecache.txt"), _FOR_CMAKE),
+    "doxyfile": "write --format doxygen -o gpu.doxy, and add @INCLUDE = gpu.doxy",
+    ".clangd": "write -o compile_flags.txt, which clangd reads too",
+    **dict.fromkeys(
+        """meson.build meson.options meson_options.txt makefile gnumakefile build.ninja build.bazel
+        compile_commands.json setup.py pyproject.toml""".split(),
+        _FOR_ANY_BUILD,
+    ),
+}
 
 
 def write(text: str) -> None:
@@ -15,13 +29,22 @@ def write(text: str) -> None:
     sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
 
 
-def write_macros(texts: dict[str | None, str], format: str) -> None:
-    """Each text to its file, or to stdout. Nothing is written unless all can be made."""
+def write_message(text: str) -> None:
+    if sys.stderr:
+        print("gpudefs:", *text.splitlines(), file=sys.stderr)
+
+
+def write_macros(texts: dict[str | None, str], format: str, inputs: Collection[str]) -> None:
+    """Each text to its file, or to stdout. Nothing is written unless all can be made.
+
+    `inputs` are the files that the command reads, which must not be replaced.
+    """
     contents = {}
     for path, text in texts.items():
         if path is None or path == "-":
             write(text)
             continue
+        _check_may_replace(path, inputs)
         if format == "vscode" or os.path.basename(path) in _EDITORS_FILES:
             from gpudefs.cli.editor_settings import merged
 
@@ -29,6 +52,17 @@ def write_macros(texts: dict[str | None, str], format: str) -> None:
         contents[path] = text.encode("utf-8", "surrogateescape")
     for path, content in contents.items():
         write_file(path, content)
+
+
+def _check_may_replace(path: str, inputs: Collection[str]) -> None:
+    if "\0" in path or is_stream(path):
+        return
+    for name in (path, os.path.realpath(path)):
+        if recipe := _HAND_WRITTEN.get(os.path.basename(name).lower().removesuffix(".in")):
+            raise FileError(f"-o would replace all of {path!r}; {recipe}")
+    existing = filter(os.path.exists, inputs)
+    if os.path.exists(path) and any(os.path.samefile(each, path) for each in existing):
+        raise FileError(f"{path!r} is an input of this command; give -o another file")
 
 
 def write_json(value: object) -> None:

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import ThreadPoolExecutor
 
-from gpudefs.checks.comparison import compare
+from gpudefs.checks.comparison import Verdict, compare
 from gpudefs.checks.compiler import Compiler
 from gpudefs.checks.configurations import gpu_commands
 from gpudefs.cli import options as shared
@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--targets", metavar="LIST", help="default: every GPU that either side lists"
     )
     shared.add_clang(parser, default="the compiler's own")
+    shared.add_harmless(parser)
     shared.add_report_format(parser)
     shared.add_clang_flags(parser)
 
@@ -45,12 +46,13 @@ def run(options: Namespace) -> int:
     ]
     results = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for result in pool.map(lambda words: compare(compiler, version, words), commands):
+        for result in pool.map(
+            lambda words: compare(compiler, version, words, options.harmless), commands
+        ):
             results.append(result)
             show_progress("compared", len(results), len(commands))
-    # That gpudefs cannot tell of a snapshot's GPU is no difference.
-    untold = [r for r in results if r.details[:1] and r.details[0].startswith("cannot tell")]
-    differing = [r for r in results if not r.verdict.agrees and r not in untold]
+    undecided = [r for r in results if r.verdict is Verdict.REFUSED]
+    differing = [r for r in results if not r.verdict.agrees and r.verdict is not Verdict.REFUSED]
     name = version.name if version.release.rocm else str(version)
     if options.format == "json":
         rows = [result._asdict() | {"verdict": result.verdict.value} for result in differing]
@@ -58,7 +60,12 @@ def run(options: Namespace) -> int:
     else:
         shown = version.release if version.release.rocm else f"clang {version}"
         summary = f"{len(differing)} of {len(results)} commands differ from gpudefs's {shown}"
-        summary += "" if version.release.is_upstream else " in the macros that it gives as known"
-        summary += f"; it cannot tell for {len(untold)}" * bool(untold)
+        if not version.release.is_reference:
+            summary += " in the macros that it gives as known"
+        if undecided:
+            summary += f"; it cannot tell for {len(undecided)}, such as: {undecided[0].details[0]}"
         write_lines([*differing, summary])
-    return int(bool(differing))
+    if differing:
+        return 1
+    # For a derived release it is expected that gpudefs cannot tell for a few GPUs.
+    return 2 if undecided and (version.release.is_reference or options.flags) else 0

@@ -1,5 +1,9 @@
 """Reading the user's files."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from os import PathLike
 from typing import BinaryIO
 
@@ -7,11 +11,26 @@ from gpudefs.errors import FileError, LimitError
 
 MEBIBYTE = 1024 * 1024
 _PIECE = 64 * 1024
+_paths_read: ContextVar[set[str] | None] = ContextVar("paths_read", default=None)
+
+
+@contextmanager
+def noting_reads() -> Iterator[set[str]]:
+    """Gives a set that collects the path of each file that is read meanwhile."""
+    paths: set[str] = set()
+    token = _paths_read.set(paths)
+    try:
+        yield paths
+    finally:
+        _paths_read.reset(token)
 
 
 def read_bytes(path: str | PathLike[str], limit: int) -> bytes:
+    if (noted := _paths_read.get()) is not None:
+        noted.add(os.fspath(path))
     try:
         with open(path, "rb") as stream:
+            _check_size(os.fstat(stream.fileno()).st_size, repr(str(path)), limit)
             return read_stream(stream, repr(str(path)), limit)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
@@ -23,9 +42,14 @@ def read_stream(stream: BinaryIO, name: str, limit: int) -> bytes:
     pieces, size = [], 0
     while piece := stream.read(_PIECE):
         pieces.append(piece)
-        if (size := size + len(piece)) > limit:
-            raise LimitError(f"{name} is over the limit of {limit // MEBIBYTE} MiB")
+        size += len(piece)
+        _check_size(size, name, limit)
     return b"".join(pieces)
+
+
+def _check_size(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise LimitError(f"{name} is over the limit of {limit // MEBIBYTE} MiB")
 
 
 def decode(content: bytes, name: str) -> str:

@@ -6,19 +6,18 @@ from functools import lru_cache, partial
 
 from gpudefs.errors import LimitError, RejectedFlagError, SourceError, UnsupportedFlagError, quote
 from gpudefs.macros.defines import Defines, redefined
+from gpudefs.macros.expressions.definitions import macro_name, parse_definition
+from gpudefs.macros.expressions.tokens import MAX_TEXT_SIZE, Dialect, has_open_comment
 from gpudefs.macros.macro import Definition
-from gpudefs.preprocessor.definitions import macro_name, parse_definition
-from gpudefs.preprocessor.tokens import MAX_TEXT_SIZE, Dialect, has_open_comment
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.targets.options import LangOptions
 
 # Text that clang cuts short, or whose meaning depends on lexer settings that are not modelled.
-_UNMODELLED = re.compile(r"\?\?[=/'()!<>-]|[\0\n\r]|^[^=]*\\")
-_VALUE_TO_LINE_END = re.compile(r"[^=]*=[^\n\r]*(?=[\n\r])")
+_UNMODELLED = r"\?\?[=/'()!<>-]|[\0\n\r]|^[^=]*\\"
+_VALUE_TO_LINE_END = r"[^=]*=[^\n\r]*(?=[\n\r])"
 
 
-@lru_cache(maxsize=512)
 def dialect_of(lang: LangOptions, release: Release) -> Dialect:
     standard = lang.standard
     modern_c = standard.at_least("c", 1999)
@@ -44,17 +43,17 @@ def dialect_of(lang: LangOptions, release: Release) -> Dialect:
 def with_macro_flags(
     defines: Defines, flags: tuple[str, ...], lang: LangOptions, release: Release
 ) -> Defines:
-    return redefined(defines, _read_all(flags, dialect_of(lang, release)))
+    """Apply words such as `-DN=1` and `-UN`, in order."""
+    read = _macro_reader(lang, release)
+    return redefined(defines, dict(map(read, flags)))
 
 
-@lru_cache(maxsize=16)
-def _read_all(flags: tuple[str, ...], dialect: Dialect) -> dict[str, Definition | None]:
-    return dict(map(macro_reader(dialect), flags))
-
-
-@lru_cache(maxsize=16)
-def macro_reader(dialect: Dialect) -> Callable[[str], tuple[str, Definition | None]]:
-    return lru_cache(maxsize=1024)(partial(read_macro_flag, dialect=dialect))
+@lru_cache(maxsize=64)
+def _macro_reader(
+    lang: LangOptions, release: Release
+) -> Callable[[str], tuple[str, Definition | None]]:
+    """`read_macro_flag` with a cache, since the commands of a build have most -D in common."""
+    return lru_cache(maxsize=1024)(partial(read_macro_flag, dialect=dialect_of(lang, release)))
 
 
 def read_macro_flag(flag: str, dialect: Dialect) -> tuple[str, Definition | None]:
@@ -62,9 +61,9 @@ def read_macro_flag(flag: str, dialect: Dialect) -> tuple[str, Definition | None
     text = flag[2:]
     if len(text) > MAX_TEXT_SIZE:
         raise LimitError(f"{quote(flag)} is over the limit of {MAX_TEXT_SIZE:,} characters")
-    if flag.startswith("-D") and (line_end := _VALUE_TO_LINE_END.match(text)):
+    if flag.startswith("-D") and (line_end := re.match(_VALUE_TO_LINE_END, text)):
         text = line_end[0]
-    if _UNMODELLED.search(text):
+    if re.search(_UNMODELLED, text):
         raise UnsupportedFlagError(
             f"gpudefs does not model a trigraph, or a newline or an escape in a name: {quote(flag)}"
         )

@@ -1,6 +1,5 @@
 """The floating-point types, whose limits follow from their formats."""
 
-from functools import cache
 from math import ceil, floor, log10
 
 from gpudefs.macros.macro import MacroBuilder
@@ -44,7 +43,6 @@ def define_floats(layout: TypeLayout, release: Release, out: MacroBuilder) -> No
         out.update({f"__FPCLASS_{name}": f"0x{1 << bit:04x}" for bit, name in enumerate(_CLASSES)})
 
 
-@cache
 def _limits(stem: str, of: FloatFormat, suffix: str, has_norm_max: bool) -> dict[str, str]:
     bits, max_exponent = of.value
     min_exponent = 3 - max_exponent

@@ -1,19 +1,26 @@
 """The integer types: their names, limits, sizes and formats."""
 
-from functools import lru_cache
+from typing import NamedTuple
 
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.targets.layout import CHAR, INT, LONG, LONG_LONG, SHORT, IntType, TypeLayout
 
-# rank: (signed name, unsigned name, constant suffix, printf modifier)
+
+class _Spelling(NamedTuple):
+    signed: str
+    unsigned: str
+    constant_suffix: str
+    printf_modifier: str
+
+
 _SPELLINGS = {
-    "char": ("signed char", "unsigned char", "", "hh"),
-    "short": ("short", "unsigned short", "", "h"),
-    "int": ("int", "unsigned int", "", ""),
-    "long": ("long int", "long unsigned int", "L", "l"),
-    "long long": ("long long int", "long long unsigned int", "LL", "ll"),
+    "char": _Spelling("signed char", "unsigned char", "", "hh"),
+    "short": _Spelling("short", "unsigned short", "", "h"),
+    "int": _Spelling("int", "unsigned int", "", ""),
+    "long": _Spelling("long int", "long unsigned int", "L", "l"),
+    "long long": _Spelling("long long int", "long long unsigned int", "LL", "ll"),
 }
 _BY_RANK = (CHAR, SHORT, INT, LONG, LONG_LONG)
 
@@ -21,24 +28,24 @@ _BY_RANK = (CHAR, SHORT, INT, LONG, LONG_LONG)
 def constant_suffix(of: IntType) -> str:
     """A type narrower than int is promoted, so its constants are plain ints."""
     stays_unsigned = not of.signed and of.rank not in ("char", "short")
-    return "U" * stays_unsigned + _SPELLINGS[of.rank][2]
+    return ("U" if stays_unsigned else "") + _SPELLINGS[of.rank].constant_suffix
 
 
-@lru_cache(maxsize=256)
-def integer_macros(layout: TypeLayout, release: Release, c23: bool) -> MacroBuilder:
-    writer = _Writer(layout, release, c23)
+def define_integers(layout: TypeLayout, release: Release, is_c23: bool, out: MacroBuilder) -> None:
+    writer = _Writer(layout, release, is_c23, out)
     writer.basic_types()
     writer.library_types()
     writer.sized_types()
-    return writer.out
 
 
 class _Writer:
-    def __init__(self, layout: TypeLayout, release: Release, c23: bool) -> None:
-        self.out = MacroBuilder()
+    def __init__(
+        self, layout: TypeLayout, release: Release, is_c23: bool, out: MacroBuilder
+    ) -> None:
+        self.out = out
         self._layout = layout
         self._release = release
-        self._c23 = c23
+        self._c23 = is_c23
 
     def basic_types(self) -> None:
         layout, out = self._layout, self.out
@@ -109,11 +116,14 @@ class _Writer:
     def _describe(self, stem: str, of: IntType) -> None:
         self._name(stem, of)
         self._maximum(stem, of)
-        for conversion in "di" if of.signed else "ouxXbB" if self._c23 else "ouxX":
-            self.out[f"__{stem}_FMT{conversion}__"] = f'"{_SPELLINGS[of.rank][3]}{conversion}"'
+        unsigned_conversions = "ouxXbB" if self._c23 else "ouxX"
+        modifier = _SPELLINGS[of.rank].printf_modifier
+        for conversion in "di" if of.signed else unsigned_conversions:
+            self.out[f"__{stem}_FMT{conversion}__"] = f'"{modifier}{conversion}"'
 
     def _name(self, stem: str, of: IntType) -> None:
-        self.out[f"__{stem}_TYPE__"] = _SPELLINGS[of.rank][not of.signed]
+        spelling = _SPELLINGS[of.rank]
+        self.out[f"__{stem}_TYPE__"] = spelling.signed if of.signed else spelling.unsigned
 
     def _maximum(self, stem: str, of: IntType) -> None:
         largest = (1 << (self._layout.width(of) - of.signed)) - 1

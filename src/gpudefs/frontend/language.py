@@ -1,16 +1,26 @@
 """The macros of the language and its standard."""
 
-from functools import cache, lru_cache
+from operator import attrgetter
 
 from gpudefs._tables.standards import FEATURE_TESTS, VERSION_VALUES
 from gpudefs.frontend.integers import constant_suffix
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for, span
+from gpudefs.releases.spans import span, words_for
 from gpudefs.targets.layout import TypeLayout
 from gpudefs.targets.options import LangOptions
 from gpudefs.targets.standards import Standard
+
+# The `__cpp_*` macros that a flag can turn on or off, each with the option that says so.
+_OPTIONAL_FEATURES = {
+    "__cpp_rtti": attrgetter("rtti"),
+    "__cpp_exceptions": attrgetter("cxx_exceptions"),
+    "__cpp_threadsafe_static_init": attrgetter("threadsafe_statics"),
+    "__cpp_sized_deallocation": attrgetter("sized_deallocation"),
+    "__cpp_aligned_new": attrgetter("aligned_allocation"),
+    "__cpp_char8_t": attrgetter("char8"),
+}
 
 
 def define_environment(lang: LangOptions, out: MacroBuilder) -> None:
@@ -27,7 +37,7 @@ def define_standard(
 ) -> None:
     """The rest of what the standard requires, which -undef leaves in place too."""
     out.define_all("__STDC_UTF_16__", "__STDC_UTF_32__")
-    for value in rows_for(VERSION_VALUES.get((standard.language, standard.year), {}), release):
+    for value in words_for(VERSION_VALUES.get((standard.language, standard.year), {}), release):
         out.define("__cplusplus" if standard.cplusplus else "__STDC_VERSION__", value)
     if standard.cplusplus:
         alignment = layout.new_alignment or max(layout.long_double_width, layout.long_long_width)
@@ -42,7 +52,7 @@ def define_standard(
 def define_dialect(lang: LangOptions, release: Release, out: MacroBuilder) -> None:
     standard = lang.standard
     if lang.gnuc_version:
-        out.update(_gnu_macros(lang.gnuc_version, standard, lang.rtti))
+        _define_gnu_macros(lang.gnuc_version, lang, out)
     if not lang.ms_compatibility:
         if not standard.gnu:
             out.define("__STRICT_ANSI__")
@@ -55,7 +65,9 @@ def define_dialect(lang: LangOptions, release: Release, out: MacroBuilder) -> No
     if not lang.signed_char:
         out.define("__CHAR_UNSIGNED__")
     if standard.cplusplus:
-        _define_feature_tests(lang, release, out)
+        for name, is_enabled in _OPTIONAL_FEATURES.items():
+            if is_enabled(lang):
+                _define_feature_test(name, standard, release, out)
         if lang.ms_extensions:
             out.define_all("_WCHAR_T_DEFINED", "_NATIVE_WCHAR_T_DEFINED")
 
@@ -65,43 +77,33 @@ def define_blocks(out: MacroBuilder) -> None:
     out.define("__block", "__attribute__((__blocks__(byref)))")
 
 
-@lru_cache(maxsize=128)
-def _gnu_macros(version: tuple[int, int, int], standard: Standard, rtti: bool) -> MacroBuilder:
-    names = ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
-    out = MacroBuilder(zip(names, map(str, version), strict=True))
-    out.define("__GXX_ABI_VERSION", 1002)
-    out.define("__GNUC_STDC_INLINE__" if standard.at_least("c", 1999) else "__GNUC_GNU_INLINE__")
+def _define_gnu_macros(version: tuple[int, int, int], lang: LangOptions, out: MacroBuilder) -> None:
+    standard = lang.standard
+    out["__GNUC__"], out["__GNUC_MINOR__"], out["__GNUC_PATCHLEVEL__"] = map(str, version)
+    out["__GXX_ABI_VERSION"] = "1002"
+    out["__GNUC_STDC_INLINE__" if standard.at_least("c", 1999) else "__GNUC_GNU_INLINE__"] = "1"
     if standard.cplusplus:
         out.define("__GNUG__", version[0])
         out.define("__GXX_WEAK__")
-        if rtti:
+        if lang.rtti:
             out.define("__GXX_RTTI")
-    if standard.at_least("c++", 2011):
-        out.define("__GXX_EXPERIMENTAL_CXX0X__")
-    return out
+        if standard.year >= 2011:
+            out.define("__GXX_EXPERIMENTAL_CXX0X__")
 
 
-def _define_feature_tests(lang: LangOptions, release: Release, out: MacroBuilder) -> None:
-    out.update(_feature_tests(lang.standard.year, release))
-    optional = {
-        "__cpp_rtti": lang.rtti,
-        "__cpp_exceptions": lang.cxx_exceptions,
-        "__cpp_threadsafe_static_init": lang.threadsafe_statics,
-        "__cpp_sized_deallocation": lang.sized_deallocation,
-        "__cpp_aligned_new": lang.aligned_allocation,
-        "__cpp_char8_t": lang.char8,
-    }
-    for name, on in optional.items():
-        if not on:
-            del out[name]
+def define_feature_tests(standard: Standard, release: Release, out: MacroBuilder) -> None:
+    """The `__cpp_*` macros that follow from the standard alone."""
+    if standard.cplusplus:
+        for name in FEATURE_TESTS.keys() - _OPTIONAL_FEATURES.keys():
+            _define_feature_test(name, standard, release, out)
 
 
-@cache
-def _feature_tests(year: int, release: Release) -> dict[str, str]:
-    values = {
-        name: value
-        for name, row in FEATURE_TESTS.items()
-        for (since, value), where in row.items()
-        if since <= year and release in span(where)
-    }
-    return {name: value for name, value in values.items() if value}
+def _define_feature_test(
+    name: str, standard: Standard, release: Release, out: MacroBuilder
+) -> None:
+    """The value for the latest year up to the standard's counts. An empty one means none."""
+    for (since, value), where in reversed(FEATURE_TESTS[name].items()):
+        if since <= standard.year and release in span(where):
+            if value:
+                out[name] = value
+            return

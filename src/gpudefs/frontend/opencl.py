@@ -9,7 +9,7 @@ from gpudefs.frontend.language import define_blocks
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.spans import words_for
 from gpudefs.targets.base import supported_extensions
 from gpudefs.targets.options import LangOptions
 from gpudefs.targets.standards import Standard
@@ -49,7 +49,7 @@ def _define_version(lang: LangOptions, release: Release, out: MacroBuilder) -> N
 def _extension_macros(
     standard: Standard, profile: str, changed: tuple[str, ...], release: Release
 ) -> tuple[str, ...]:
-    """The extensions and features that have a macro, once -cl-ext has had its say."""
+    """The extensions and features that have a macro, with the `changed` ones of -cl-ext applied."""
     enabled = set(supported_extensions(profile, release))
     for change in changed:
         name = change[1:] if change.startswith(("+", "-")) else change
@@ -57,7 +57,7 @@ def _extension_macros(
         enabled = enabled - named if change.startswith("-") else enabled | named
     if standard.opencl_level >= 300:
         _check_dependencies(enabled, release)
-    enabled -= {n for n, row in FOLLOWS.items() if not enabled.issuperset(rows_for(row, release))}
+    enabled -= {n for n, row in FOLLOWS.items() if not enabled.issuperset(words_for(row, release))}
     optional = _in_dialect(OPTIONAL, standard, release)
     return (*_in_dialect(ALWAYS, standard, release), *enabled.intersection(optional))
 
@@ -72,12 +72,12 @@ def _in_dialect(
     table: Mapping[str, Mapping[str, str]], standard: Standard, release: Release
 ) -> list[str]:
     dialect = f"{'CLC++' if standard.cplusplus else 'CL'}{standard.opencl}"
-    return [name for name, row in table.items() if dialect in rows_for(row, release)]
+    return [name for name, row in table.items() if dialect in words_for(row, release)]
 
 
 def _check_dependencies(enabled: set[str], release: Release) -> None:
     for name in sorted(enabled.intersection(NEEDS)):
-        for needed in rows_for(NEEDS[name], release):
+        for needed in words_for(NEEDS[name], release):
             if needed not in enabled:
                 raise FeatureError(
                     f"from OpenCL 3.0, {name} needs {needed}; use -cl-ext to turn both on or off"

@@ -1,27 +1,36 @@
-"""The macros that the OpenCL base header adds."""
+"""The macros that the OpenCL base header, opencl-c-base.h, adds.
+
+The table has the header in sections. Each has a condition, which may test the compiler's macros
+and those of the sections in earlier stages.
+"""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from gpudefs._tables.opencl_header import MACROS, SECTIONS
 from gpudefs.errors import SourceError
 from gpudefs.macros.defines import Defines, known_macros, layers_of, with_layer
+from gpudefs.macros.expressions.conditions import evaluate
+from gpudefs.macros.expressions.definitions import parse_definition
+from gpudefs.macros.expressions.expansion import Expander
+from gpudefs.macros.expressions.tokens import Dialect, Token
 from gpudefs.macros.layer import Layer
 from gpudefs.macros.macro import Definition
-from gpudefs.preprocessor.conditions import evaluate
-from gpudefs.preprocessor.definitions import parse_definition
-from gpudefs.preprocessor.expansion import Expander
-from gpudefs.preprocessor.tokens import IDENTIFIER, Dialect, Token
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 
 _GUARD = "_OPENCL_BASE_H_"
 _DIALECT = Dialect()
-_TESTED = frozenset(name for _, test in SECTIONS.values() for name in IDENTIFIER.findall(test))
+_Macros = frozenset[tuple[str, Definition | None]]
 
-# What a header does: the macros that it defines, and the names that it undefines.
-_Effect = tuple[Layer, list[str]]
+
+class _Header(NamedTuple):
+    """What reading the header does. `layer` may have other layers below its own macros."""
+
+    layer: Layer
+    defined: Mapping[str, Definition]
+    undefined: Sequence[str]
 
 
 class _Scope(dict[str, Definition]):
@@ -32,55 +41,51 @@ class _Scope(dict[str, Definition]):
         raise SourceError(f"{name} is not defined")
 
 
-def with_base_header(defines: Defines, release: Release, changed_by_user: bool) -> Defines:
-    if changed_by_user and _GUARD in defines:
+def with_base_header(defines: Defines, release: Release, has_user_macros: bool) -> Defines:
+    from gpudefs._tables.opencl_header import TESTED
+
+    if has_user_macros and _GUARD in defines:
         return defines
     shared, overlay = layers_of(defines)
-    tested = _tested_in(shared) | {name: overlay[name] for name in _TESTED.intersection(overlay)}
+    tested = {name: overlay[name] for name in TESTED.intersection(overlay)}
     # The user's text for a tested name may refer to any other macro.
-    if changed_by_user and not all(v is None or str(v).isdigit() for v in tested.values()):
-        return with_layer(defines, *_effect(release, known_macros(defines)))
-    return with_layer(defines, *_usual_effect(release, frozenset(tested.items())))
+    if has_user_macros and not all(text is None or str(text).isdigit() for text in tested.values()):
+        tested = dict(known_macros(defines)) | tested
+    header = _on_top_of(shared, frozenset(tested.items()), release)
+    return with_layer(defines, header.layer, header.defined, header.undefined)
 
 
 @lru_cache(maxsize=256)
-def _tested_in(layer: Layer) -> dict[str, Definition | None]:
-    return {**layer.among(_TESTED)}
+def _on_top_of(shared: Layer, overrides: _Macros, release: Release) -> _Header:
+    from gpudefs._tables.opencl_header import TESTED
+
+    tested = {**shared.among(TESTED), **dict(overrides)}
+    header = _read_header(frozenset(tested.items()), release)
+    return header._replace(layer=shared.under(header.layer))
 
 
 @lru_cache(maxsize=512)
-def _usual_effect(release: Release, tested: frozenset[tuple[str, Definition | None]]) -> _Effect:
-    return _effect(release, {name: found for name, found in tested if found is not None})
+def _read_header(tested: _Macros, release: Release) -> _Header:
+    from gpudefs._tables.opencl_header import MACROS, SECTIONS
 
-
-def _effect(release: Release, macros: Mapping[str, Definition]) -> _Effect:
-    scope = _Scope(macros)
+    rows: dict[int, list[str]] = {}
+    for (section, row), where in MACROS.items():
+        if release in span(where):
+            rows.setdefault(section, []).append(row)
+    scope = _Scope((name, text) for name, text in tested if text is not None)
     defined: dict[str, Definition] = {}
     undefined = []
-    for _, sections in groupby(_sections(release), key=lambda section: SECTIONS[section][0]):
-        for section in [s for s in sections if _holds(SECTIONS[s][1], scope)]:
-            for row in _sections(release)[section]:
-                if row.startswith("-"):
-                    undefined.append(row[1:])
-                else:
-                    name, definition = _parsed(row)
-                    scope[name] = defined[name] = definition
-    return Layer(defined), undefined
+    for _, stage in groupby(rows, key=lambda section: SECTIONS[section][0]):
+        taken = [section for section in stage if _holds(SECTIONS[section][1], scope)]
+        for row in (row for section in taken for row in rows[section]):
+            if row.startswith("-"):
+                undefined.append(row[1:])
+            else:
+                name, definition = parse_definition(row, _DIALECT)
+                scope[name] = defined[name] = definition
+    return _Header(Layer(defined), defined, undefined)
 
 
 def _holds(condition: str, scope: _Scope) -> bool:
-    return bool(evaluate(condition, Expander(scope, _DIALECT))[0].truth)
-
-
-@cache
-def _sections(release: Release) -> dict[int, list[str]]:
-    sections: dict[int, list[str]] = {}
-    for (section, row), where in MACROS.items():
-        if release in span(where):
-            sections.setdefault(section, []).append(row)
-    return sections
-
-
-@cache
-def _parsed(row: str) -> tuple[str, Definition]:
-    return parse_definition(row, _DIALECT)
+    value, _ = evaluate(condition, Expander(scope, _DIALECT))
+    return bool(value.truth)

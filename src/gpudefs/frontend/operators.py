@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for, span
+from gpudefs.releases.spans import span, words_for
 from gpudefs.targets.options import LangOptions
 
 OPERATORS = (
@@ -55,7 +55,7 @@ def _measured(question: str, profile: str, release: Release, unusual: frozenset[
     changers = _changers().get(question, frozenset())
     if changers & unusual or (changers and "-Xclang" in unusual):
         return None
-    value = dict(entry.split("=") for entry in rows_for(row, release)).get(profile, "0")
+    value = dict(entry.split("=") for entry in words_for(row, release)).get(profile, "0")
     return int(value) if value.isdigit() else None
 
 

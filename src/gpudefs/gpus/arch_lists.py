@@ -11,7 +11,8 @@ from gpudefs.errors import (
     TargetIDError,
     quote,
 )
-from gpudefs.gpus.hints import PRODUCT, misnomer
+from gpudefs.gpus.families import with_families_expanded
+from gpudefs.gpus.hints import PRODUCT, explain_wrong_name
 from gpudefs.gpus.kind import GPUKind
 from gpudefs.gpus.lookup import name_index
 from gpudefs.gpus.offload import combination_problems, parse_offload_arch
@@ -45,7 +46,8 @@ def parse_targets(
     """The targets in a list, in order and without repeats. All faults are reported at once.
 
     With `offload` the list must suit one HIP command. Without it, each entry is a -mcpu value on
-    its own, and may be an R600 GPU.
+    its own, and may be an R600 GPU. For a ROCm release, a family such as `gfx110X-all` stands for
+    its members.
     """
     parsed, errors = read_entries(list_entries(targets), parse_version(clang).release, offload)
     if errors:
@@ -58,7 +60,7 @@ def read_entries(
 ) -> tuple[dict[str, TargetID], list[GpudefsError]]:
     """The target of each entry that has one, and every fault."""
     parsed, errors = {}, []
-    for entry in entries:
+    for entry in with_families_expanded(entries, release):
         try:
             parsed[entry] = parse_entry(entry, release, offload)
         except GpudefsError as error:
@@ -79,10 +81,12 @@ def targets_by_release(targets: TargetList, clang: ClangArgument) -> dict[Versio
         errors = []
         for version, known in chosen.items():
             try:
-                known[parse_entry(entry, version.release, offload=False)] = None
+                for name in with_families_expanded([entry], version.release):
+                    known[parse_entry(name, version.release, offload=False)] = None
             except GpudefsError as error:
                 errors.append(str(error))
-        problems += errors[-1:] if len(errors) == len(chosen) else []
+        if len(errors) == len(chosen):
+            problems.append(errors[-1])
     if problems:
         raise ArchListError(*problems)
     return {version: list(known) for version, known in chosen.items()}
@@ -120,6 +124,8 @@ def list_entries(targets: TargetList) -> list[str]:
 
 def parse_entry(typed: str, release: Release, offload: bool) -> TargetID:
     entry = typed.lower()
-    if not name_index(release).get(entry.partition(":")[0]) and (mistake := misnomer(entry)):
+    if not name_index(release).get(entry.partition(":")[0]) and (
+        mistake := explain_wrong_name(entry)
+    ):
         raise ArchListError(f"{quote(typed)} {mistake}")
     return parse_offload_arch(entry, release) if offload else parse_target_id(entry, release, None)

@@ -3,6 +3,7 @@
 from enum import IntEnum
 from functools import cache
 
+from gpudefs._tables.gpus import SUBARCHES
 from gpudefs.gpus.lookup import GPU
 
 
@@ -65,6 +66,14 @@ def generation(gpu: GPU) -> Generation:
 def architecture_name(gpu: GPU) -> str:
     if gpu.arch == "r600":
         is_second = generation(gpu) >= Generation.EVERGREEN
-        return f"TeraScale{3 if gpu is GPU.CAYMAN else 1 + is_second}"
+        return f"TeraScale{3 if gpu is GPU.CAYMAN else 2 if is_second else 1}"
     starts = [start for start in _ARCHITECTURES if gpu.value.startswith(start)]
     return _ARCHITECTURES[max(starts, key=len)] if starts else gpu.family.upper()
+
+
+def covered_by(gpu: GPU) -> list[str]:
+    """The GPUs that run a generic target's code, which are those that its own triple allows."""
+    if not gpu.is_generic:
+        return []
+    limits = (names for _, default, names in SUBARCHES.values() if default == gpu.value)
+    return [name for name in next(limits, "").split() if name != gpu.value]

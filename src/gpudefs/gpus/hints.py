@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
 
 from gpudefs.errors import did_you_mean
 
 _LONGEST_NAME = 64
-# From AMD's "GPU hardware specifications" and LLVM's AMDGPUUsage, in lower case with no spaces.
+# From AMD's "GPU hardware specifications", ROCm/TheRock and LLVM's AMDGPUUsage, in lower case with
+# no spaces.
 _PRODUCTS = {
     "gfx701": "w8100 w9100 s9150 s9170",
     "gfx702": "r9290 r9290x r390 r390x",
@@ -27,29 +27,37 @@ _PRODUCTS = {
     "gfx1030": "rx6800 rx6800xt rx6900xt rx6950xt w6800 v620",
     "gfx1031": "rx6700 rx6700xt rx6750xt",
     "gfx1032": "rx6600 rx6600xt rx6650xt w6600",
+    "gfx1034": "rx6500xt",
+    "gfx1035": "680m",
     "gfx1100": "rx7900xtx rx7900xt rx7900gre w7800 w7900",
     "gfx1101": "rx7700 rx7700xt rx7800xt w7700 v710",
-    "gfx1102": "rx7600 rx7600xt",
+    "gfx1102": "rx7600 rx7600xt rx7700s",
+    "gfx1103": "780m",
+    "gfx1150": "890m",
+    "gfx1151": "8060s",
+    "gfx1152": "860m",
     "gfx1200": "rx9060 rx9060xt",
-    "gfx1201": "rx9070 rx9070xt rx9070gre",
+    "gfx1201": "rx9070 rx9070xt rx9070gre r9700",
+    "gfx1250": "mi450 mi450x mi455x",
 }
 _BRANDS = r"(?:(?:amd|ati|radeon|instinct|firepro|pro|ai)(?:\(tm\)|\u2122)?[ -]+)"
 # A product's name, which may be several words.
 PRODUCT = (
     rf"(?i)(?<![\w:-])(?:{_BRANDS}*(?:(?:rx|mi|r9|hd|navi)[ -]?(?:vega ?)?[0-9]+|[wvs][0-9]{{3}})"
-    rf"\w*(?: (?:xtx|xt|gre)\b)?|{_BRANDS}+(?:vii|(?:r9 |[a-z])?[0-9]+\w*|r9 \w+))"
+    rf"\w*(?: (?:xtx|xt|gre)\b)?|{_BRANDS}+(?:vii|(?:r9 |[a-z])?[0-9]+\w*|r9 \w+)(?: graphics)?)"
 )
 
 
-@cache
-def _gpu_by_product() -> dict[str, str]:
-    return {product: gpu for gpu, products in _PRODUCTS.items() for product in products.split()}
+def gpu_of_product(name: str) -> str | None:
+    """The GPU in a product such as "AMD Instinct MI300X", if that is a known one."""
+    product = re.sub(rf"{_BRANDS}|graphics|[ -]", "", name[:_LONGEST_NAME].lower())
+    return next((gpu for gpu, products in _PRODUCTS.items() if product in products.split()), None)
 
 
-def misnomer(entry: str) -> str | None:
+def explain_wrong_name(entry: str) -> str | None:
     """What an entry is, if it is one of the things that people take for a GPU's name."""
     if len(entry) <= _LONGEST_NAME and re.fullmatch(PRODUCT, entry):
-        gpu = _gpu_by_product().get(re.sub(rf"{_BRANDS}|[ -]", "", entry))
+        gpu = gpu_of_product(entry)
         return "is a product name; write " + (
             repr(gpu) if gpu else "the gfx name that rocminfo prints"
         )
@@ -68,10 +76,15 @@ def misnomer(entry: str) -> str | None:
         return f"is a runtime's version number; write 'gfx{major}{minor:x}{step:x}'"
     if decimal := re.fullmatch(r"gfx(9[0-9])(1[0-5])", entry):
         return f"has its stepping in decimal; write 'gfx{decimal[1]}{int(decimal[2]):x}'"
+    if re.fullmatch(r"\w+-(?:all|dcgpu|dgpu|igpu)", entry):
+        return (
+            "is a family in ROCm's packaging, which no compiler takes; name each GPU, or in an "
+            "arch list give --rocm with a release that has this family"
+        )
     if re.fullmatch(
-        r"gfx[0-9]+x.*|gfx\w+-(?:all|dcgpu|dgpu|igpu)|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry
+        r"gfx[0-9]+x.*|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry
     ):
-        return "is a family whose members change, as in ROCm's packaging; name each GPU"
+        return "is a family whose members change; name each GPU"
     if old := re.fullmatch(r"(gfx\w+?)((?:[-+_](?:no-)?(?:xnack|sram-?ecc)[-+]?)+)", entry):
         settings = re.findall(r"(no-)?(xnack|sram-?ecc)([-+](?![a-z]))?", old[2])
         spelled = sorted(
@@ -94,11 +107,6 @@ def spelling_hint(name: str, names: Collection[str]) -> str:
     return did_you_mean(name, (known for known in names if _number(known) == wanted), cutoff=0.5)
 
 
-@cache
-def _letters_for_digits() -> dict[int, int]:
-    return str.maketrans("oil", "011")
-
-
 def _number(name: str) -> str:
     """All from the first digit on, less punctuation and with letters that pass for digits."""
-    return re.sub("^[^0-9]*|[-_ ]", "", name).translate(_letters_for_digits())
+    return re.sub("^[^0-9]*|[-_ ]", "", name).translate(str.maketrans("oil", "011"))

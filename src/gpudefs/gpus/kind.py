@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from enum import Enum, IntFlag, auto
+from functools import cache
 from types import MappingProxyType
 
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import amds_rows_for, span
-from gpudefs.releases.versions import ClangArgument, parse_version
+from gpudefs.releases.rocm import LISTED_GPUS
+from gpudefs.releases.spans import rocm_words_for, span
+from gpudefs.releases.versions import ClangArgument, release_of
 
 
 class GPUFeature(IntFlag):
@@ -27,8 +29,8 @@ class GPUFeature(IntFlag):
     ACCEPTS_WAVE64 = auto()
 
 
-# LLVM's library has these, and clang itself the others.
-_IN_AMDS_TABLE = "FMA FAST_FMA_F32 FAST_DENORMAL_F32 WAVE32 WGP XNACK SRAMECC NO_IMAGES".split()
+# AMD's LLVM libraries report these. Only clang itself shows the others.
+_IN_LLVM_LIBRARY = "FMA FAST_FMA_F32 FAST_DENORMAL_F32 WAVE32 WGP XNACK SRAMECC NO_IMAGES".split()
 
 
 class GPUKind(Enum):
@@ -40,7 +42,6 @@ class GPUKind(Enum):
     _family: str
     _aliases: Mapping[str, str]
     _features: Mapping[str, str]
-    _bits: dict[Release, GPUFeature]
 
     def __new__(cls, name: str, *_: object) -> "GPUKind":
         member = object.__new__(cls)
@@ -61,7 +62,6 @@ class GPUKind(Enum):
         self._family = family
         self._aliases = aliases
         self._features = features
-        self._bits = {}
 
     def __str__(self) -> str:
         return self._value_
@@ -92,6 +92,11 @@ class GPUKind(Enum):
         return MappingProxyType({name: span(where).majors for name, where in self._aliases.items()})
 
     @property
+    def all_names(self) -> tuple[str, ...]:
+        """Its name and every alias that it has had."""
+        return (self._value_, *self._aliases)
+
+    @property
     def isa_version(self) -> tuple[int, int, int] | None:
         """The major, minor and stepping in its name; None for R600 and for generic targets."""
         digits = self._value_.removeprefix("gfx")
@@ -105,34 +110,39 @@ class GPUKind(Enum):
         return f"__{self._value_.replace('-', '_')}__"
 
     def names_in(self, release: Release) -> list[str]:
-        """Its name and then its aliases; none in a release that does not know it."""
-        if release.rocm and release.has_gpu_table:
+        """Its name and then its aliases. The list is empty unless the release surely knows it."""
+        if release.is_newer_than_references:
+            return [self._value_] if self._value_ in LISTED_GPUS else []
+        if release.has_library_gpus:
             from gpudefs._tables.rocm_gpus import NAMES
 
-            listed = amds_rows_for(NAMES.get(self._value_, {}), release)
+            listed = rocm_words_for(NAMES.get(self._value_, {}), release)
             return [name for name in (self._value_, *self._aliases) if name in listed]
         spans = {self._value_: self._releases, **self._aliases}
         around = release.build.neighbours
-        return [name for name, where in spans.items() if all(n in span(where) for n in around)]
+        return [name for name, where in spans.items() if span(where).has_all(around)]
 
     def features(self, clang: ClangArgument = None) -> GPUFeature:
         """Its feature bits in a release; none in a release that does not know it."""
-        release = parse_version(clang).release
-        if release not in self._bits:
-            self._bits[release] = self._traits(release) if self.names_in(release) else GPUFeature(0)
-        return self._bits[release]
+        return _features(self, release_of(clang))
 
-    def nearest_upstream(self, release: Release) -> Release:
-        """The upstream release whose facts about the GPU hold best in a release that knows it."""
-        major = release.neighbours[0].major
-        return min(span(self._releases), key=lambda other: abs(other.major - major))
+    def nearest_reference(self, release: Release) -> Release:
+        """The reference compiler whose facts about the GPU hold best in a release that knows it."""
+        closest, knowing = release.neighbours[0], span(self._releases)
+        if closest in knowing:
+            return closest
+        return min(knowing, key=lambda other: abs(other.major - closest.major))
 
-    def _traits(self, release: Release) -> GPUFeature:
-        upstream = self.nearest_upstream(release)
-        names = {name for name, where in self._features.items() if upstream in span(where)}
-        if release.rocm and release.has_gpu_table:
-            from gpudefs._tables.rocm_gpus import TRAITS
 
-            names = names.difference(_IN_AMDS_TABLE)
-            names.update(amds_rows_for(TRAITS.get(self._value_, {}), release))
-        return GPUFeature(sum(GPUFeature[name] for name in names))
+@cache
+def _features(gpu: GPUKind, release: Release) -> GPUFeature:
+    if not gpu.names_in(release):
+        return GPUFeature(0)
+    reference = gpu.nearest_reference(release)
+    names = {name for name, where in gpu._features.items() if reference in span(where)}
+    if release.has_library_gpus:
+        from gpudefs._tables.rocm_gpus import TRAITS
+
+        names = names.difference(_IN_LLVM_LIBRARY)
+        names.update(rocm_words_for(TRAITS.get(gpu.value, {}), release))
+    return GPUFeature(sum(GPUFeature[name].value for name in names))

@@ -1,15 +1,19 @@
 """From a name to a GPU."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
 from gpudefs._tables.gpus import GPU as GPU
 from gpudefs.errors import CannotTellError, GpudefsError, UnknownGPUError, quote
-from gpudefs.releases.release import MEASURED_RELEASES, Release
+from gpudefs.gpus.hints import explain_wrong_name, spelling_hint
+from gpudefs.releases.release import NAMED_RELEASES, Release
 from gpudefs.releases.versions import ClangArgument, parse_version
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 BY_NAME = {gpu.value: gpu for gpu in GPU}
+R600_NAMES = frozenset(name for gpu in GPU if gpu.arch == "r600" for name in gpu.all_names)
+# `find_gpu` is one dict look-up in this, for each way in which a release has been written.
 _MOST_SPELLINGS_OF_RELEASES = 256
 _INDEXES: dict[ClangArgument, Mapping[str, GPU]] = {}
 
@@ -44,22 +48,32 @@ def list_gpus(*, clang: ClangArgument = None) -> tuple[GPU, ...]:
 
 
 def releases_knowing(name: str, arch: str | None = None) -> Iterator[Release]:
-    return (release for release in MEASURED_RELEASES if name in name_index(release, arch))
+    """The upstream and ROCm releases that surely know a name."""
+    gpus = [gpu for gpu in GPU if arch in (None, gpu.arch) and name in gpu.all_names]
+    return (r for r in NAMED_RELEASES if any(name in gpu.names_in(r) for gpu in gpus))
 
 
 def unknown_gpu(name: str, release: Release, arch: str | None = None) -> GpudefsError:
-    """The error for a name that a release does not take, with the way out."""
-    from gpudefs.gpus.hints import misnomer, spelling_hint
-
-    if mistake := misnomer(name.lower()):
+    """The error for a name that a release does not take, with what to write instead."""
+    if mistake := explain_wrong_name(name.lower()):
         return UnknownGPUError(f"{quote(name)} {mistake}")
     if other := name_index(release).get(name):
         return UnknownGPUError(f"{quote(name)} is an {other.arch} GPU, not an {arch} one")
-    build, others = release.build, others_do(releases_knowing(name, arch))
-    if not build.has_gpu_table and any(name in name_index(n, arch) for n in build.neighbours):
+    build, others = release.build, supported_in(releases_knowing(name, arch))
+    if _may_know(build, name, arch):
         return CannotTellError(
-            f"cannot tell whether {build} knows {quote(name)}{others}; "
-            "name the ROCm or clang release"
+            f"cannot tell whether {build} knows {quote(name)}{others}; name one of those releases"
+            if others
+            else f"cannot tell whether {build} knows {quote(name)}"
         )
     hint = others or spelling_hint(name, name_index(release, arch))
     return UnknownGPUError(f"{build} does not know {quote(name)}{hint}")
+
+
+def _may_know(release: Release, name: str, arch: str | None) -> bool:
+    """Whether a derived release may have a GPU that is not in its index."""
+    if release.is_reference or release.has_library_gpus:
+        return False
+    if release.is_newer_than_references and re.fullmatch(r"gfx1[0-9][0-9a-f]{2}", name):
+        return True
+    return any(name in name_index(neighbour, arch) for neighbour in release.neighbours)

@@ -1,56 +1,50 @@
 """Which macros describe the GPU rather than the language or its types."""
 
-from functools import cache
-
 from gpudefs.gpus.amd_names import ANY_GPU_MACRO, CHIPS
 from gpudefs.gpus.lookup import GPU
 
-_TRAITS = (
-    "__AMD__",
-    "__AMDGPU__",
-    "__AMDGCN__",
+WAVEFRONT_MACROS = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
+# These describe the GPU too, but on a host they belong to <math.h>.
+MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF", "FP_FAST_FMA_HALF")
+# The macros that name a GPU or its family, such as __gfx942__ and __GFX9__.
+GPU_NAME_MACROS = frozenset(
+    name for gpu in GPU for name in (gpu.macro, f"__{gpu.family.upper()}__")
+)
+_SAME_FOR_ALL_AMDGCN = frozenset(
+    ("__AMD__", "__AMDGPU__", "__AMDGCN__", "__HIP_DEVICE_COMPILE__", "__HAS_FP64__")
+)
+_TARGET_ID_MACROS = (
+    "__amdgcn_processor__",
+    "__amdgcn_target_id__",
+    "__amdgcn_feature_sramecc__",
+    "__amdgcn_feature_xnack__",
+)
+_OTHER_TRAITS = (
     "__R600__",
     "__SPIRV__",
     "__SPIRV64__",
     "__AMDGCN_CUMODE__",
     "__AMDGCN_UNSAFE_FP_ATOMICS__",
-    "__amdgcn_processor__",
-    "__amdgcn_target_id__",
-    "__amdgcn_feature_sramecc__",
-    "__amdgcn_feature_xnack__",
     "__HAS_FMAF__",
-    "__HAS_FP64__",
     "__HAS_LDEXPF__",
-    "__HIP_DEVICE_COMPILE__",
     "__HIP_NO_IMAGE_SUPPORT",
     "__HIP_NO_IMAGE_SUPPORT__",
 )
-WAVEFRONT_MACROS = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
-# These describe the GPU too, but on a host they belong to <math.h>.
-MATH_MACROS = ("FP_FAST_FMA", "FP_FAST_FMAF", "FP_FAST_FMA_HALF")
-
-
-@cache
-def choosing_macros() -> frozenset[str]:
-    """Those that name a GPU or its family."""
-    return frozenset((*(f"__{gpu.family.upper()}__" for gpu in GPU), *(gpu.macro for gpu in GPU)))
-
-
-@cache
-def clang_target_macros() -> frozenset[str]:
-    """Every such macro that any release defines for any GPU, but for `MATH_MACROS`."""
-    return choosing_macros().union(_TRAITS, WAVEFRONT_MACROS)
-
-
-@cache
-def varying_macros() -> frozenset[str]:
-    """Those in which the device passes for two AMDGCN GPUs may differ."""
-    in_all = ("__AMD__", "__AMDGPU__", "__AMDGCN__", "__HIP_DEVICE_COMPILE__", "__HAS_FP64__")
-    return clang_target_macros().union(MATH_MACROS).difference(in_all)
-
-
-@cache
-def target_macros() -> frozenset[str]:
-    """Those, and the ones that `amd_compat` adds."""
-    chips = (chip.macro for chip in CHIPS.values() if chip.macro)
-    return clang_target_macros().union(chips, [ANY_GPU_MACRO])
+# Every macro about the GPU that any release defines, except `MATH_MACROS`.
+CLANG_TARGET_MACROS = GPU_NAME_MACROS.union(
+    _SAME_FOR_ALL_AMDGCN, _TARGET_ID_MACROS, _OTHER_TRAITS, WAVEFRONT_MACROS
+)
+# Those, and the ones that `amd_compat` adds.
+TARGET_MACROS = CLANG_TARGET_MACROS.union(
+    (chip.macro for chip in CHIPS.values() if chip.macro), [ANY_GPU_MACRO]
+)
+# The macros in which the device passes for two AMDGCN GPUs may differ.
+GPU_SPECIFIC_MACROS = CLANG_TARGET_MACROS.union(MATH_MACROS) - _SAME_FOR_ALL_AMDGCN
+# The macros that name the compiler, the GPU, the language and the side. No release has changed
+# one after the release that added it, so they are all that is known for a newer LLVM.
+IDENTITY_MACROS = GPU_NAME_MACROS.union(
+    ("__clang__", "__llvm__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__"),
+    ("__AMD__", "__AMDGPU__", "__AMDGCN__", "__R600__", "__SPIRV__", "__SPIRV64__"),
+    ("__HIP__", "__HIPCC__", "__HIP_DEVICE_COMPILE__", "__ASSEMBLER__"),
+    _TARGET_ID_MACROS,
+)

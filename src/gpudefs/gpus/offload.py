@@ -8,7 +8,7 @@ from gpudefs.gpus.lookup import releases_knowing
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID, clashes, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 
 def parse_offload_arch(text: str, release: Release) -> TargetID:
@@ -20,13 +20,15 @@ def parse_offload_arch(text: str, release: Release) -> TargetID:
     if name != gpu.value and release not in rules.OFFLOAD_ARCH_TAKES_ALIASES:
         raise UnknownGPUError(
             f"{release} does not offload to {name!r}"
-            f"{others_do(rules.OFFLOAD_ARCH_TAKES_ALIASES)}; did you mean {gpu.value!r}?"
+            f"{supported_in(rules.OFFLOAD_ARCH_TAKES_ALIASES)}; did you mean {gpu.value!r}?"
         )
     if GPUFeature.HIP not in gpu.features(release):
-        taking = (
+        supporting = (
             other for other in releases_knowing(name) if GPUFeature.HIP in gpu.features(other)
         )
-        raise UnknownGPUError(f"{release.build} does not offload to {name!r}{others_do(taking)}")
+        raise UnknownGPUError(
+            f"{release.build} does not offload to {name!r}{supported_in(supporting)}"
+        )
     return target
 
 
@@ -38,5 +40,5 @@ def combination_problems(targets: Sequence[TargetID], release: Release) -> Itera
 
 
 def spirv_stands_alone(release: Release) -> str:
-    others = others_do(rules.SPIRV_BESIDE_OTHER_ARCHES)
+    others = supported_in(rules.SPIRV_BESIDE_OTHER_ARCHES)
     return f"{release} does not build {SPIRV_PROCESSOR} beside other GPUs{others}"

@@ -1,55 +1,40 @@
 """Target IDs such as `gfx90a:sramecc+:xnack-`."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+
+from attrs import Attribute, field, frozen
 
 from gpudefs.errors import TargetIDError, UnknownGPUError, did_you_mean, quote
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import BY_NAME, GPU, name_index, releases_knowing, unknown_gpu
 from gpudefs.releases import rules
-from gpudefs.releases.release import Release
+from gpudefs.releases.release import NEWEST, Release
 from gpudefs.releases.versions import ClangArgument, parse_version
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 SPIRV_PROCESSOR = "amdgcnspirv"
 ID_FEATURES = {"sramecc": GPUFeature.SRAMECC, "xnack": GPUFeature.XNACK}
 
 
+def _check_processor(_: object, __: object, name: str) -> None:
+    if name not in BY_NAME and name != SPIRV_PROCESSOR:
+        raise UnknownGPUError(
+            f"{quote(name)} is not a GPU's canonical name; use TargetID.parse for any other text"
+        )
+
+
+def _check_switch(_: object, attribute: "Attribute[bool | None]", value: object) -> None:
+    if value is not None and type(value) is not bool:
+        raise TargetIDError(f"{attribute.name} must be True, False or None, not {quote(value)}")
+
+
+@frozen(cache_hash=True)
 class TargetID:
     """A processor and its settings; None means "any". `str()` gives the canonical spelling."""
 
-    # Loading attrs would take the command longer than its work, and a tuple would unpack after `%`.
-    __slots__ = ("_parts",)
-    __match_args__ = ("processor", "sramecc", "xnack")
-
-    def __init__(
-        self, processor: str, sramecc: bool | None = None, xnack: bool | None = None
-    ) -> None:
-        self._parts = (processor, sramecc, xnack)
-
-    def __eq__(self, other: object) -> bool:
-        return self._parts == other._parts if isinstance(other, TargetID) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self._parts)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return TargetID, self._parts
-
-    def __repr__(self) -> str:
-        return "TargetID(processor={!r}, sramecc={!r}, xnack={!r})".format(*self._parts)
-
-    @property
-    def processor(self) -> str:
-        return self._parts[0]
-
-    @property
-    def sramecc(self) -> bool | None:
-        return self._parts[1]
-
-    @property
-    def xnack(self) -> bool | None:
-        return self._parts[2]
+    processor: str = field(converter=str, validator=_check_processor)
+    sramecc: bool | None = field(default=None, validator=_check_switch)
+    xnack: bool | None = field(default=None, validator=_check_switch)
 
     @staticmethod
     def parse(text: str, *, clang: ClangArgument = None) -> "TargetID":
@@ -59,15 +44,13 @@ class TargetID:
     @property
     def gpu(self) -> GPU | None:
         """The processor's GPU; None for amdgcnspirv, which stands for all of them."""
-        if self.processor not in BY_NAME and self.processor != SPIRV_PROCESSOR:
-            raise UnknownGPUError(f"{quote(self.processor)} is no GPU; use TargetID.parse")
         return BY_NAME.get(self.processor)
 
     @property
     def features(self) -> dict[str, bool]:
         """The settings that are on or off, in canonical order."""
-        settings = zip(ID_FEATURES, self._parts[1:], strict=True)
-        return {name: on for name, on in settings if on is not None}
+        settings = {"sramecc": self.sramecc, "xnack": self.xnack}
+        return {name: on for name, on in settings.items() if on is not None}
 
     @property
     def signed_features(self) -> tuple[str, ...]:
@@ -85,13 +68,18 @@ def id_features(gpu: GPU, release: Release) -> tuple[str, ...]:
     return tuple(name for name, bit in ID_FEATURES.items() if bit in bits)
 
 
-@lru_cache(maxsize=4096)
+def newest_knowing(text: str) -> Release:
+    """The newest upstream release that knows a target ID's GPU; if none does, the newest of all."""
+    knowing = [each for each in releases_knowing(text.partition(":")[0]) if each.is_upstream]
+    return knowing[-1] if knowing else NEWEST
+
+
 def parse_target_id(text: str, release: Release, arch: str | None) -> TargetID:
     name, *settings = text.split(":")
     if text == SPIRV_PROCESSOR and arch is None:
         if release not in rules.SPIRV_TARGET:
             raise UnknownGPUError(
-                f"{release} does not know {text!r}{others_do(rules.SPIRV_TARGET)}"
+                f"{release} does not know {text!r}{supported_in(rules.SPIRV_TARGET)}"
             )
         return TargetID(text)
     if name == SPIRV_PROCESSOR and arch is None:
@@ -102,7 +90,7 @@ def parse_target_id(text: str, release: Release, arch: str | None) -> TargetID:
     if settings and release not in rules.TARGET_IDS:
         raise TargetIDError(
             f"{release} does not take features in {quote(text)}"
-            f"{others_do(rules.TARGET_IDS)}; write {name!r} alone"
+            f"{supported_in(rules.TARGET_IDS)}; write {name!r} alone"
         )
     if settings[-1:] == [""]:
         settings.pop()
@@ -128,11 +116,11 @@ def _check_setting(setting: str, text: str, gpu: GPU, release: Release) -> str:
             f"{feature} needs a sign in {quote(text)}; write '{feature}+' or '{feature}-'"
         )
     if feature not in id_features(gpu, release):
-        taking = (
+        supporting = (
             other for other in releases_knowing(gpu.value) if feature in id_features(gpu, other)
         )
         raise TargetIDError(
-            f"{release.build} does not take {feature} for {gpu}{others_do(taking)}; "
+            f"{release.build} does not take {feature} for {gpu}{supported_in(supporting)}; "
             f"remove ':{setting}' from {quote(text)}"
         )
     return feature
@@ -141,8 +129,8 @@ def _check_setting(setting: str, text: str, gpu: GPU, release: Release) -> str:
 def clashes(targets: Iterable[TargetID]) -> Iterator[str]:
     """A message for each ID that cannot be built together with an earlier one.
 
-    clang holds each ID against the first of its processor in sorted order, and objects only to a
-    feature that the first leaves open.
+    clang compares each ID with the first of its processor in sorted order, and objects only to a
+    feature that the first does not set.
     """
     first_of: dict[str, TargetID] = {}
     for target in sorted(targets, key=str):

@@ -11,10 +11,10 @@ from gpudefs.guards.projects import Choices, Project
 from gpudefs.guards.report import Answer, MacroValue, Report
 from gpudefs.guards.silencing import Silencing
 from gpudefs.guards.survey import Progress, Survey
+from gpudefs.macros.expressions.tokens import MAX_TEXT_SIZE, is_identifier, spell, tokenize
 from gpudefs.macros.macro import FunctionLike, Macro
 from gpudefs.preprocessor.scanner import scan
 from gpudefs.preprocessor.scopes import PassScope, by_group
-from gpudefs.preprocessor.tokens import MAX_TEXT_SIZE, is_identifier, spell, tokenize
 from gpudefs.releases.versions import ClangArgument
 
 Path = str | os.PathLike[str]

@@ -4,11 +4,11 @@ import os
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gpudefs.api.commands import for_target, readings_of
-from gpudefs.api.passes import compiled_of, pass_for, pass_of
+from gpudefs.api.commands import for_target, results_of
+from gpudefs.api.configuration import Configuration, configured_pass
 from gpudefs.api.preprocessing import dialect_for, includes_of, options_reaching, setting_for
 from gpudefs.driver.options.arguments import Arg, Args
-from gpudefs.driver.passes.pass_options import Compiled
+from gpudefs.driver.passes.results import PassResult
 from gpudefs.driver.words.invocation import Invocation
 from gpudefs.errors import FeatureError
 from gpudefs.gpus.kind import GPUFeature
@@ -17,14 +17,14 @@ from gpudefs.gpus.macro_names import WAVEFRONT_MACROS
 from gpudefs.guards.report import HOST
 from gpudefs.guards.roster import Label, Roster
 from gpudefs.macros.defines import changed
+from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.preprocessor.libraries import HIP_WRAPPER
 from gpudefs.preprocessor.setting import Setting
-from gpudefs.preprocessor.tokens import Dialect
 from gpudefs.releases import rules
 from gpudefs.releases.versions import Version
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
 
-Passes = dict[Label, Compiled]
+Passes = dict[Label, PassResult]
 
 
 class Group(NamedTuple):
@@ -32,7 +32,7 @@ class Group(NamedTuple):
 
     dialect: Dialect
     setting: Setting
-    passes: Mapping[int, Compiled]
+    passes: Mapping[int, PassResult]
 
 
 def passes_for_flags(
@@ -45,20 +45,19 @@ def passes_for_flags(
     passes: Passes = {}
     for version, named in chosen.items():
         names = _every_gpu(version, language == "hip") if named is None else named
+        configuration = Configuration(language, version, flags=flags, harmless=tuple(harmless))
         devices = {}
         for name in names:
             try:
-                devices[name] = compiled_of(
-                    pass_for(name, language, version, "device", flags, harmless)
-                )
+                devices[name], _ = configured_pass(name, configuration)
             except FeatureError:
                 if named is not None or (name == names[-1] and not devices):
                     raise
         passes |= {Label(version, name): each for name, each in devices.items()}
         for name, each in list(devices.items())[:1]:
-            if each.readings[0].setup.lang.is_device:
-                host = pass_for(name, language, version, "host", flags, harmless)
-                passes[Label(version, HOST)] = compiled_of(host)
+            if each.options.side.lang.is_device:
+                host, _ = configured_pass(name, configuration._replace(side="host"))
+                passes[Label(version, HOST)] = host
     return passes
 
 
@@ -71,30 +70,27 @@ def passes_for_command(invocation: Invocation, targets: Sequence[str] | None) ->
     """`targets` take the place of the command's own GPUs."""
     passes: Passes = {}
     for each in [invocation] if targets is None else (for_target(invocation, t) for t in targets):
-        for found in map(pass_of, readings_of(each).readings):
-            label = Label(
-                each.requests[0].version, HOST if found.side == "host" else str(found.target)
-            )
-            passes.setdefault(label, compiled_of(found))
+        for result in results_of(each).passes:
+            is_host = result.options.side.toolchain.side == "host"
+            name = HOST if is_host else str(result.options.target_id)
+            passes.setdefault(Label(each.requests[0].flags.version, name), result)
     return passes
 
 
 def groups_of(passes: Passes, args: Sequence[Arg], directory: str, roster: Roster) -> list[Group]:
-    alike: dict[tuple[Dialect, bool, Hashable], tuple[Args, dict[int, Compiled]]] = {}
+    alike: dict[tuple[Dialect, bool, Hashable], tuple[Args, dict[int, PassResult]]] = {}
     has_xarch = any(arg.name == "-Xarch_" for arg in args)
     own = None
-    for label, compiled in passes.items():
-        options = compiled.readings[0]
+    for label, result in passes.items():
+        options = result.options
         own = options_reaching(args, options) if own is None or has_xarch else own
         has_wrapper = (
-            options.setup.lang.hip
+            options.side.lang.hip
             and options.version.release in rules.HIP_WRAPPER_HEADER
             and own.last_name("--no-offload-inc", "--offload-inc") != "--no-offload-inc"
         )
-        key = (dialect_for(compiled, own), has_wrapper, own.every if has_xarch else ())
-        alike.setdefault(key, (own, {}))[1].update(
-            _with_shadows(compiled, roster.bit(label), roster)
-        )
+        key = (dialect_for(result, own), has_wrapper, own.every if has_xarch else ())
+        alike.setdefault(key, (own, {}))[1].update(_with_shadows(result, roster.bit(label), roster))
     groups = []
     for (dialect, has_wrapper, _), (own, by_bit) in alike.items():
         includes = includes_of(own, directory, dialect.cplusplus)
@@ -106,10 +102,10 @@ def groups_of(passes: Passes, args: Sequence[Arg], directory: str, roster: Roste
     return groups
 
 
-def _with_shadows(compiled: Compiled, bit: int, roster: Roster) -> Iterator[tuple[int, Compiled]]:
-    yield bit, compiled
-    options = compiled.readings[0]
-    is_gone = all(compiled.predefined.look_up(name) is None for name in WAVEFRONT_MACROS)
+def _with_shadows(result: PassResult, bit: int, roster: Roster) -> Iterator[tuple[int, PassResult]]:
+    yield bit, result
+    options = result.options
+    is_gone = all(result.defines.look_up(name) is None for name in WAVEFRONT_MACROS)
     if is_gone and options.version.release.major > max(rules.WAVEFRONT_SIZE_MACRO.majors):
         target = options.configure_target()
         if isinstance(target, AMDGPUTargetInfo) and options.named_macros.isdisjoint(
@@ -118,5 +114,5 @@ def _with_shadows(compiled: Compiled, bit: int, roster: Roster) -> Iterator[tupl
             roster.with_shadows |= bit
             own = target.wavefront_size
             for shift, size in ((1, own), (2, 96 - own)):
-                restored = changed(compiled.predefined, dict.fromkeys(WAVEFRONT_MACROS, str(size)))
-                yield bit << shift, compiled._replace(predefined=restored)
+                restored = changed(result.defines, dict.fromkeys(WAVEFRONT_MACROS, str(size)))
+                yield bit << shift, result._replace(defines=restored)

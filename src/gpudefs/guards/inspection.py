@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from gpudefs.driver.passes.pass_options import Compiled
-from gpudefs.gpus.macro_names import WAVEFRONT_MACROS, choosing_macros
+from gpudefs.driver.passes.results import PassResult
+from gpudefs.gpus.macro_names import GPU_NAME_MACROS, WAVEFRONT_MACROS
 from gpudefs.guards import events
 from gpudefs.guards.code import failed_asserts, lines_of
 from gpudefs.guards.events import Place
 from gpudefs.guards.roster import Roster
 from gpudefs.guards.suspects import Suspects, body_words
+from gpudefs.macros.expressions.tokens import MAX_TEXT_SIZE, Dialect, tokenize
 from gpudefs.preprocessor.masks import Reach, parts, union
 from gpudefs.preprocessor.missing import Undefined
 from gpudefs.preprocessor.misspellings import looks_like_compilers
 from gpudefs.preprocessor.scanner import BREAK, CODE, Chain, Directive, Source
 from gpudefs.preprocessor.scopes import Decision, PassScope, by_group, decide_defined
 from gpudefs.preprocessor.search import File
-from gpudefs.preprocessor.tokens import MAX_TEXT_SIZE, Dialect, tokenize
-from gpudefs.preprocessor.vocabulary import is_compilers_own
+from gpudefs.preprocessor.vocabulary import is_compiler_macro
 from gpudefs.preprocessor.walk import Walk
 from gpudefs.releases import rules
 from gpudefs.targets.builtins import PREFIX
@@ -37,7 +37,7 @@ class Inspection(Walk):
 
     def __init__(self, dialect: Dialect, roster: Roster, *, missing_is_empty: bool) -> None:
         super().__init__(dialect, missing_is_empty=missing_is_empty)
-        self.passes: Mapping[int, Compiled] = {}
+        self.passes: Mapping[int, PassResult] = {}
         self.sources: dict[str, Source] = {}
         self.suspects = Suspects()
         self._roster = roster
@@ -72,14 +72,14 @@ class Inspection(Walk):
         for name in filter(looks_like_compilers, decision.names):
             found = decide_defined(self.state, name, reach.possible, sees_missing=True)
             self.emit(events.TestsUndefined(arm, name), reach.only(~(found.true | found.undecided)))
-        own = [n for n in decision.names if is_compilers_own(n) and n not in WAVEFRONT_MACROS]
+        own = [n for n in decision.names if is_compiler_macro(n) and n not in WAVEFRONT_MACROS]
         if own and not any(name.startswith(_NAME_THE_VERSION) for name in own):
             self.emit(events.ReadsCompiler(arm), reach)
 
     def _chooser(self, chain: Chain, names: Iterable[str]) -> Chain | None:
         """The chain in which a GPU's macro is tested, if this one is it or follows from it."""
         for name in names:
-            if name in choosing_macros():
+            if name in GPU_NAME_MACROS:
                 return chain
             for _, root in parts(self.state.get(_ChosenBy(name)), self.state.everyone):
                 if isinstance(root, Chain):

@@ -120,7 +120,7 @@ class Project:
         if key not in self._groups:
             passes: Passes = {}
             for each in invocations:
-                version = each.requests[0].version
+                version = each.requests[0].flags.version
                 named = self._named(version if clang is None else clang)
                 listed = named and next(v for key, v in named.items() if key.name == version.name)
                 passes |= passes_for_command(each, None if named is None else listed or [])

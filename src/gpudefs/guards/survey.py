@@ -15,11 +15,11 @@ from gpudefs.guards.projects import Project, Unit
 from gpudefs.guards.report import Branch, Finding, Report
 from gpudefs.guards.silencing import Silencing
 from gpudefs.guards.wave_changes import wrong_macros
+from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.preprocessor.libraries import HIP_WRAPPER
 from gpudefs.preprocessor.masks import NOWHERE, Reach
 from gpudefs.preprocessor.scanner import Source
 from gpudefs.preprocessor.search import named_file
-from gpudefs.preprocessor.tokens import Dialect
 from gpudefs.preprocessor.traces import Fault, NotFound
 from gpudefs.preprocessor.walk import MAX_SOURCE_SIZE
 from gpudefs.releases.release import NEWEST

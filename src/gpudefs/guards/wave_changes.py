@@ -7,9 +7,9 @@ from gpudefs.errors import SourceError
 from gpudefs.gpus.macro_names import WAVEFRONT_MACROS
 from gpudefs.guards.events import WrongSize
 from gpudefs.guards.inspection import Inspection
+from gpudefs.macros.expressions.arithmetic import Number
+from gpudefs.macros.expressions.conditions import evaluate
 from gpudefs.macros.macro import FunctionLike
-from gpudefs.preprocessor.arithmetic import Number
-from gpudefs.preprocessor.conditions import evaluate
 from gpudefs.preprocessor.masks import Split, parts
 from gpudefs.preprocessor.scopes import PassScope, by_group
 

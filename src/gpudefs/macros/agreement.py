@@ -1,66 +1,87 @@
-"""What several sets of macros agree on."""
+"""The macros of a derived release: those on which all its variants agree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
 from functools import lru_cache
 
-from gpudefs.macros.defines import Defines, layered
+from gpudefs.gpus.macro_names import IDENTITY_MACROS
+from gpudefs.macros.defines import Defines, changed, known_macros, layered
 from gpudefs.macros.layer import Layer
 from gpudefs.macros.macro import Definition
-from gpudefs.macros.unknowns import Doubt, Gap, Unknowns
+from gpudefs.macros.unknowns import UnknownMacro, UnknownNames, Unknowns
 from gpudefs.releases.release import Release
 from gpudefs.releases.wording import describe
 
 
-def snapshot_macros(readings: Sequence[Defines], snapshot: Release, own: frozenset[str]) -> Defines:
-    """A macro of a snapshot is known where its readings agree, unless it may be its `own`."""
-    cause, gap = _causes(snapshot, own)
-    first, *others = readings
-    shared, by_layers = _agreed_layers(tuple([each._shared for each in readings]), cause)
-    # Nearly all that the readings have on top of their layers is the same in each.
-    alike = first._overlay.items()
-    for other in others:
-        alike &= other._overlay.items()  # type: ignore[assignment]
-    overlay: dict[str, Definition | None] = dict(alike)
-    doubts = {name: doubt for name, doubt in by_layers.items() if name not in overlay}
-    for each in readings:
-        for name in (*(each._overlay.keys() - overlay.keys()), *each._unknowns.doubts):
-            found = _agreed([reading.look_up(name) for reading in readings], cause)
-            if isinstance(found, Doubt):
-                overlay[name], doubts[name] = None, found
-            else:
-                overlay[name] = found
-                doubts.pop(name, None)
-    gaps = dict.fromkeys((gap, *(other for each in readings for other in each._unknowns.gaps)))
-    return layered(shared, overlay | dict.fromkeys(doubts), Unknowns(doubts, tuple(gaps)))
+class _Names(Enum):
+    """A container of names. It is an enum so that it can be hashed and pickled."""
+
+    ANY_COMPILER_MAY_DEFINE = auto()
+
+    def __contains__(self, name: object) -> bool:
+        is_reserved = str(name).startswith(("_", "cl_", "CL_", "FP_FAST_"))
+        return is_reserved and name not in IDENTITY_MACROS
 
 
-def _agreed(found: Sequence[Definition | Doubt | None], cause: str) -> Definition | Doubt | None:
-    doubt = next((each for each in found if isinstance(each, Doubt)), None)
-    if doubt is None and found.count(found[0]) == len(found):
+def derived_macros(
+    variants: Sequence[Defines], release: Release, user_names: Collection[str] = ()
+) -> Defines:
+    """`user_names` are those of the user's -D and -U."""
+    agreed = _agreed_macros(variants, release)
+    if not release.is_newer_than_references:
+        return agreed
+    # No compiler after this one is measured, so nothing shows what else it has changed.
+    cause = f"{release} is built from LLVM {release.major}, which gpudefs has not measured"
+    unstable = known_macros(agreed).keys() - IDENTITY_MACROS - set(user_names)
+    unlisted = UnknownNames(cause, _Names.ANY_COMPILER_MAY_DEFINE)
+    return changed(agreed, dict.fromkeys(unstable, UnknownMacro(cause)), [unlisted])
+
+
+def _agreed_macros(variants: Sequence[Defines], release: Release) -> Defines:
+    layer, unknown_in_layer, cause = _agreed_layer(tuple([v._shared for v in variants]), release)
+    # Nearly all that the variants have on top of their layers is the same in each.
+    first, *others = (variant._overlay.items() for variant in variants)
+    overlay: dict[str, Definition | None] = dict(set(first).intersection(*others))
+    unknown = {name: each for name, each in unknown_in_layer.items() if name not in overlay}
+    to_compare = {name for variant in variants for name in variant._overlay if name not in overlay}
+    for name in to_compare.union(*(variant._unknowns.by_name for variant in variants)):
+        found = _agreed([variant.look_up(name) for variant in variants], cause)
+        if isinstance(found, UnknownMacro):
+            unknown[name] = found
+        else:
+            overlay[name] = found
+            unknown.pop(name, None)
+    unlisted = dict.fromkeys(names for variant in variants for names in variant._unknowns.unlisted)
+    return layered(layer, overlay | dict.fromkeys(unknown), Unknowns(unknown, tuple(unlisted)))
+
+
+def _agreed(
+    found: Sequence[Definition | UnknownMacro | None], cause: str
+) -> Definition | UnknownMacro | None:
+    unknown = [each for each in found if isinstance(each, UnknownMacro)]
+    if not unknown and found.count(found[0]) == len(found):
         return found[0]
-    is_defined = all(f.is_defined if isinstance(f, Doubt) else f is not None for f in found)
-    return Doubt(doubt.cause if doubt else cause, is_defined)
+    is_defined = None not in found and all(each.is_defined for each in unknown)
+    return UnknownMacro(unknown[0].cause if unknown else cause, is_defined)
 
 
 @lru_cache(maxsize=128)
-def _agreed_layers(layers: tuple[Layer, ...], cause: str) -> tuple[Layer, dict[str, Doubt]]:
-    common, disputed = common_layer(layers)
-    return common, {
-        name: Doubt(cause, all(name in layer.macros for layer in layers)) for name in disputed
+def _agreed_layer(
+    layers: tuple[Layer, ...], release: Release
+) -> tuple[Layer, dict[str, UnknownMacro], str]:
+    """The common layer, the macros on which the layers differ, and the cause that those have."""
+    cause = f"the releases around {release} disagree ({describe(release.neighbours)})"
+    common, differing = common_layer(layers)
+    unknown = {
+        name: UnknownMacro(cause, is_defined=all(name in layer.macros for layer in layers))
+        for name in differing
     }
-
-
-@lru_cache(maxsize=64)
-def _causes(snapshot: Release, own: frozenset[str]) -> tuple[str, Gap]:
-    return (
-        f"the releases around {snapshot}, {describe(snapshot.neighbours)}, disagree",
-        Gap(f"{snapshot} is no upstream release, and may define macros of its own", own),
-    )
+    return common, unknown, cause
 
 
 @lru_cache(maxsize=128)
 def common_layer(layers: tuple[Layer, ...]) -> tuple[Layer, tuple[str, ...]]:
-    """The macros that all layers have alike, and the names of the others."""
+    """The macros that are the same in all layers, and the names of the others."""
     first, *others = (layer.macros for layer in layers)
-    common = {n: found for n, found in first.items() if all(o.get(n) == found for o in others)}
+    common = dict(set(first.items()).intersection(*(other.items() for other in others)))
     return Layer(common), tuple(set(first).union(*others).difference(common))

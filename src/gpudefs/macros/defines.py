@@ -1,13 +1,15 @@
 """`Defines`, the answer that gpudefs gives."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
-from gpudefs.errors import QueryError, UnknownMacroError, quote, some_of
+from gpudefs.errors import QueryError, UnknownMacroError, quote
+from gpudefs.gpus.macro_names import TARGET_MACROS
+from gpudefs.macros.formats.render import find_format
 from gpudefs.macros.layer import NO_MACROS, Layer, Overlay, Writer
 from gpudefs.macros.macro import Definition, FunctionLike, as_flag
-from gpudefs.macros.unknowns import NO_UNKNOWNS, Doubt, Gap, Unknowns
+from gpudefs.macros.unknowns import NO_UNKNOWNS, UnknownMacro, UnknownNames, Unknowns
 
 _NAME = attrgetter("name")
 
@@ -69,51 +71,57 @@ class Defines(Mapping[str, str]):
 
     def __len__(self) -> int:
         self._require_whole()
-        count, shared = len(self._shared.macros), self._shared.macros
-        return count + sum((d is not None) - (name in shared) for name, d in self._overlay.items())
+        return len(known_macros(self))
 
     def __bool__(self) -> bool:
         return bool(self._unknowns) or len(self) > 0
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Defines):
-            return known_macros(self) == known_macros(other) and self._open() == other._open()
+            return (
+                known_macros(self) == known_macros(other)
+                and self._unknown_names() == other._unknown_names()
+            )
         return not self._unknowns and super().__eq__(other)
 
     def __hash__(self) -> int:
         return hash(frozenset(known_macros(self).items()))
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
-        doubts, gaps = self._unknowns
-        return _unpickled, (self._shared.macros, dict(self._overlay), dict(doubts), gaps)
+        by_name, unlisted = self._unknowns
+        return _unpickled, (self._shared.macros, dict(self._overlay), dict(by_name), unlisted)
 
     def __repr__(self) -> str:
-        doubts, gaps = self._unknowns
-        rest = f", {len(doubts)} unknown" * bool(doubts) + ", perhaps more" * bool(gaps)
-        return f"<Defines of {len(known_macros(self))} macros{rest}>"
+        by_name, unlisted = self._unknowns
+        parts = [f"{len(known_macros(self))} macros"]
+        if by_name:
+            parts.append(f"{len(by_name)} unknown")
+        if unlisted:
+            parts.append("perhaps more")
+        return f"<Defines of {', '.join(parts)}>"
 
     def definition(self, name: str) -> Definition | None:
         """A macro's parameters and text in one value; None if it is not defined."""
         found = self.look_up(name)
-        if isinstance(found, Doubt):
+        if isinstance(found, UnknownMacro):
             raise UnknownMacroError(f"{name} is unknown: {found.cause}")
         return found
 
-    def look_up(self, name: str) -> Definition | Doubt | None:
+    def look_up(self, name: str) -> Definition | UnknownMacro | None:
         """As `definition`, but an unknown macro gives a value with its `cause`."""
         if name in self._overlay:
             own = self._overlay[name]
-            return self._unknowns.doubts.get(name) if own is None else own
+            return self._unknowns.by_name.get(name) if own is None else own
         found = self._shared.get(name)
         if found is None:
-            for gap in self._unknowns.gaps:
-                if name in gap.hides:
-                    return Doubt(gap.cause)
+            for unlisted in self._unknowns.unlisted:
+                if name in unlisted.names:
+                    return UnknownMacro(unlisted.cause)
         return found
 
     def is_known(self, name: str) -> bool:
-        """Whether it is sure what a name is defined as, or that it is undefined."""
-        return not isinstance(self.look_up(name), Doubt)
+        """Whether gpudefs can tell a name's text, or that it is undefined."""
+        return not isinstance(self.look_up(name), UnknownMacro)
 
     def known(self) -> "Defines":
         """The macros that are known, as a whole set in which any other name is undefined."""
@@ -129,6 +137,17 @@ class Defines(Mapping[str, str]):
             raise KeyError(name)
         return definition.parameters if isinstance(definition, FunctionLike) else None
 
+    def evaluate(self, expression: str) -> int:
+        """The value of an integer expression such as "WARP_SIZE / 2", by the rules of `#if`.
+
+        Unlike in `#if`, a name that is not a macro raises `QueryError`. An unknown one raises
+        `UnknownMacroError`, and a malformed expression `SourceError`.
+        """
+        # Few callers need the evaluator, and loading it would slow the command's start.
+        from gpudefs.macros.evaluation import integer_value
+
+        return integer_value(str(expression), self.definition, self.look_up)
+
     def flags(self) -> list[str]:
         """One raw `-DNAME=VALUE` word for each macro."""
         return self._texts(as_flag)
@@ -138,20 +157,18 @@ class Defines(Mapping[str, str]):
 
         Raises `FormatError` for another format, or for a macro that the format cannot carry.
         """
-        from gpudefs.macros.formats.render import find_format
-
         write, join = find_format(format)
         return join(self._texts(write), self)
 
     def target_only(self) -> "Defines":
         """The macros that name the GPU, which are safe to hand to a host compiler."""
-        from gpudefs.gpus.macro_names import target_macros
-
-        wanted, shared = target_macros(), self._shared.macros
+        wanted, shared = TARGET_MACROS, self._shared.macros
         kept: dict[str, Definition | None] = {n: shared[n] for n in wanted if n in shared}
         kept |= {name: found for name, found in self._overlay.items() if name in wanted}
-        doubts = {name: doubt for name, doubt in self._unknowns.doubts.items() if name in wanted}
-        return layered(NO_MACROS, kept, Unknowns(doubts))
+        by_name = {
+            name: unknown for name, unknown in self._unknowns.by_name.items() if name in wanted
+        }
+        return layered(NO_MACROS, kept, Unknowns(by_name))
 
     def without(self, *names: str) -> "Defines":
         """The set less some macros, known or not. Raises `QueryError` if a name is not a string."""
@@ -165,11 +182,12 @@ class Defines(Mapping[str, str]):
         difference = Diff({}, {}, {}, {})
         mine, theirs = known_macros(self), known_macros(other)
         differing = {name for name, _ in mine.items() ^ theirs.items()}
-        for name in sorted(differing.union(self._unknowns.doubts, other._unknowns.doubts)):
+        for name in sorted(differing.union(self._unknowns.by_name, other._unknowns.by_name)):
             old, new = self.look_up(name), other.look_up(name)
-            if isinstance(old, Doubt) or isinstance(new, Doubt):
-                doubts = [found for found in (old, new) if isinstance(found, Doubt)]
-                difference.unknown.update({name: doubts[0].cause} if len(doubts) == 1 else {})
+            if isinstance(old, UnknownMacro) or isinstance(new, UnknownMacro):
+                unknown = [found for found in (old, new) if isinstance(found, UnknownMacro)]
+                if len(unknown) == 1:
+                    difference.unknown[name] = unknown[0].cause
             elif old is not None and new is not None:
                 difference.changed[name] = (_shown(old), _shown(new))
             else:
@@ -177,23 +195,27 @@ class Defines(Mapping[str, str]):
                 side[name] = _shown(old or new or "")
         return difference
 
-    def _open(self) -> tuple[object, ...]:
-        """What is unknown, whatever its cause."""
-        return self._unknowns.doubts.keys(), {gap.hides for gap in self._unknowns.gaps}
+    def _unknown_names(self) -> tuple[object, ...]:
+        """What is unknown, whatever the causes."""
+        return self._unknowns.by_name.keys(), {each.names for each in self._unknowns.unlisted}
 
     def _texts(self, write: Writer) -> list[str]:
         self._require_whole()
         return self._shared.texts(write, self._overlay)
 
     def _require_whole(self) -> None:
-        if self._unknowns is not NO_UNKNOWNS:
-            names = sorted(self._unknowns.doubts)
-            raise UnknownMacroError(
-                f"the whole set of macros is not known: {some_of(self._unknowns.causes, 2, '; ')}"
-                + f" (unknown: {some_of(names)})" * bool(names)
-                + ". Take target_only() or known(), which are --target-only and --known-only on "
-                "the command line, or name an upstream release and leave nothing to the machine"
-            )
+        if self._unknowns is NO_UNKNOWNS:
+            return
+        by_name, unlisted = self._unknowns
+        if unlisted:
+            what, cause = "some macros are", unlisted[0].cause
+        else:
+            first = min(by_name)
+            what = f"{first} and {len(by_name) - 1} more are" if len(by_name) > 1 else f"{first} is"
+            cause = by_name[first].cause
+        raise UnknownMacroError(
+            f"{what} unknown: {cause}. To leave them out, call known() or add --known-only"
+        )
 
 
 def layered(shared: Layer, overlay: Overlay, unknowns: Unknowns = NO_UNKNOWNS) -> Defines:
@@ -213,14 +235,16 @@ def known_macros(defines: Defines) -> dict[str, Definition]:
     return defines._shared.merged(defines._overlay)
 
 
-def with_layer(defines: Defines, layer: Layer, gone: Iterable[str]) -> Defines:
-    """A set with all of a layer defined on top of it, and then some names undefined."""
-    macros = layer.macros
-    overlay = {n: found for n, found in defines._overlay.items() if n not in macros}
-    if (unknowns := defines._unknowns) is not NO_UNKNOWNS:
-        doubts = {name: doubt for name, doubt in unknowns.doubts.items() if name in overlay}
-        unknowns = Unknowns(doubts, unknowns.gaps)
-    return layered(defines._shared.under(layer), overlay | dict.fromkeys(gone), unknowns)
+def with_layer(
+    defines: Defines, layer: Layer, defined: Container[str], undefined: Iterable[str]
+) -> Defines:
+    """A set with a new shared `layer`, which has `defined` some names on top of the old one."""
+    overlay = {name: found for name, found in defines._overlay.items() if name not in defined}
+    unknowns = defines._unknowns
+    if unknowns is not NO_UNKNOWNS:
+        by_name = {name: each for name, each in unknowns.by_name.items() if name in overlay}
+        unknowns = Unknowns(by_name, unknowns.unlisted)
+    return layered(layer, overlay | dict.fromkeys(undefined), unknowns)
 
 
 def redefined(defines: Defines, changes: Overlay) -> Defines:
@@ -231,24 +255,29 @@ def redefined(defines: Defines, changes: Overlay) -> Defines:
 
 
 def changed(
-    defines: Defines, changes: Mapping[str, Definition | Doubt | None], gaps: Iterable[Gap] = ()
+    defines: Defines,
+    changes: Mapping[str, Definition | UnknownMacro | None],
+    unlisted: Iterable[UnknownNames] = (),
 ) -> Defines:
     """A set with some macros defined, undefined or made unknown."""
-    overlay, doubts = dict(defines._overlay), dict(defines._unknowns.doubts)
+    overlay, by_name = dict(defines._overlay), dict(defines._unknowns.by_name)
     for name, change in changes.items():
-        if isinstance(change, Doubt):
-            overlay[name], doubts[name] = None, change
+        if isinstance(change, UnknownMacro):
+            overlay[name], by_name[name] = None, change
         else:
             overlay[name] = change
-            doubts.pop(name, None)
-    every_gap = tuple(dict.fromkeys((*defines._unknowns.gaps, *gaps)))
-    return layered(defines._shared, overlay, Unknowns(doubts, every_gap))
+            by_name.pop(name, None)
+    all_unlisted = tuple(dict.fromkeys((*defines._unknowns.unlisted, *unlisted)))
+    return layered(defines._shared, overlay, Unknowns(by_name, all_unlisted))
 
 
 def _unpickled(
-    shared: dict[str, Definition], overlay: Overlay, doubts: dict[str, Doubt], gaps: tuple[Gap, ...]
+    shared: dict[str, Definition],
+    overlay: Overlay,
+    by_name: dict[str, UnknownMacro],
+    unlisted: tuple[UnknownNames, ...],
 ) -> Defines:
-    return layered(Layer(shared), overlay, Unknowns(doubts, gaps))
+    return layered(Layer(shared), overlay, Unknowns(by_name, unlisted))
 
 
 def _shown(definition: Definition) -> str:

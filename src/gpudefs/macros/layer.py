@@ -1,4 +1,4 @@
-"""Macros that many sets have in common, with their order and their text worked out once."""
+"""Macros that many sets share. Their order and their rendered text are computed once."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
@@ -17,7 +17,7 @@ def _written(write: Writer, name: str, definition: Definition) -> str:
 
 
 class Layer:
-    """Some dicts, of which the later count. It takes them for its own, and never changes them."""
+    """A read-only stack of dicts. Later ones override earlier ones."""
 
     __slots__ = ("_macros", "_names", "_parts", "_texts")
 
@@ -29,7 +29,7 @@ class Layer:
 
     @property
     def macros(self) -> dict[str, Definition]:
-        """The parts are joined only when the whole is asked for, since other layers share them."""
+        """All its macros. They are merged on first use, since most callers ask for a few names."""
         if (macros := self._macros) is None:
             macros = {}
             for part in self._parts:
@@ -53,8 +53,8 @@ class Layer:
         return macros  # type: ignore[return-value]
 
     def under(self, other: "Layer") -> "Layer":
-        """Both layers as one, which is shared in its turn."""
-        return _stacked(self, other)
+        """This layer with another on top of it."""
+        return Layer(*self._parts, *other._parts)
 
     def texts(self, write: Writer, overlay: Overlay) -> list[str]:
         """The text of each macro, in the order of their names."""
@@ -75,8 +75,3 @@ class Layer:
 
 
 NO_MACROS = Layer({})
-
-
-@lru_cache(maxsize=256)
-def _stacked(lower: Layer, upper: Layer) -> Layer:
-    return Layer(*lower._parts, *upper._parts)

@@ -1,35 +1,32 @@
-"""What a set of macros cannot vouch for."""
+"""The parts of a set of macros that gpudefs cannot tell."""
 
 from collections.abc import Container, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
 
-class Doubt(NamedTuple):
-    """Why one macro is unknown. It may still be sure that the macro is defined."""
+class UnknownMacro(NamedTuple):
+    """Why one macro is unknown. With `is_defined`, only its text is."""
 
     cause: str
     is_defined: bool = False
 
 
-class Gap(NamedTuple):
-    """A reason why a set may lack macros. The absent names that it `hides` are unknown."""
+class UnknownNames(NamedTuple):
+    """Names, too many to list, that are unknown unless the set has a definition for them."""
 
     cause: str
-    hides: Container[str] = frozenset()
+    names: Container[str]
 
 
 class Unknowns(NamedTuple):
-    doubts: Mapping[str, Doubt]
-    gaps: tuple[Gap, ...] = ()
+    """All that is unknown in one set. It is false if nothing is."""
+
+    by_name: Mapping[str, UnknownMacro]
+    unlisted: tuple[UnknownNames, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.doubts or self.gaps)
-
-    @property
-    def causes(self) -> list[str]:
-        by_name = (doubt.cause for doubt in self.doubts.values())
-        return list(dict.fromkeys((*(gap.cause for gap in self.gaps), *by_name)))
+        return bool(self.by_name or self.unlisted)
 
 
 NO_UNKNOWNS = Unknowns(MappingProxyType({}))

@@ -4,12 +4,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from gpudefs.macros.expressions.expansion import Unknown
+from gpudefs.macros.expressions.tokens import joined
 from gpudefs.macros.macro import FunctionLike
-from gpudefs.preprocessor.expansion import Unknown
 from gpudefs.preprocessor.masks import NO_CAUSES, Reach, gathered, parts
 from gpudefs.preprocessor.missing import MISSING, Undefined, without_remark
 from gpudefs.preprocessor.state import State
-from gpudefs.preprocessor.tokens import joined
 
 
 class Branching:

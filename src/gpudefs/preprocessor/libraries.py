@@ -3,13 +3,10 @@
 import re
 from functools import cache, lru_cache
 
-from gpudefs.preprocessor.misspellings import meant_by
-from gpudefs.preprocessor.vocabulary import is_compilers_own
+from gpudefs.preprocessor.vocabulary import is_compiler_macro
 
 # Any header that is of no known family.
 ANY = "any"
-# No header, but a vendor's compiler, which may define macros that no upstream release does.
-VENDOR = "vendor"
 HIP_WRAPPER = "__clang_hip_runtime_wrapper.h"
 
 # Each family may include those beside it.
@@ -30,8 +27,6 @@ _RESERVED = {
     "c++": r"_(?:GLIBCXX|LIBCPP|PSTL|MSVC_STL|HAS|CPPLIB|ITERATOR)_\w+|__(?:cpp_lib|glibcxx)_\w+",
     "hip": r"_*(?:HIP|hip|ROCM|OCML|OCKL|ocml|ockl)\w+|__\w*[a-z]\w*(?<!\d)__",
 }
-_NAMES_THE_VENDOR = re.compile(r"(?i)_\w*(amd(?!64)|rocm|aomp|aocc)\w*")
-_INCLUDE_GUARD = re.compile(r"\w*_(H|HH|HPP|INC|INCLUDED)_*")
 _ROCM_LIBRARY = re.compile(
     r"((?:roc|hip)(?:blas|blaslt|cub|fft|prim|rand|solver|sparse|sparselt|tensor|wmma|alution"
     r"|tracer|tx|m_smi)|miopen|rccl|hsa|thrust|amd_smi)[-/._]"
@@ -53,12 +48,10 @@ def family_of(header: str) -> str:
 @lru_cache(maxsize=65536)
 def may_define(family: str, name: str) -> bool:
     """No header defines a reserved name that is a compiler's."""
-    if name[0] == "_" and is_compilers_own(name):
+    if name[0] == "_" and is_compiler_macro(name):
         return False
     if family == ANY:
         return True
-    if family == VENDOR:
-        return bool(_NAMES_THE_VENDOR.fullmatch(name)) and not _is_accounted_for(name)
     if family not in _INCLUDES:
         stem = {"rccl": "ccl"}.get(family, family)
         # The hip libraries are layers over the roc ones, and those build on rocPRIM.
@@ -73,11 +66,6 @@ def may_define(family: str, name: str) -> bool:
         or (re.fullmatch(_RESERVED[each], name) and not name.startswith("__gfx"))
         for each in (family, *_INCLUDES[family])
     )
-
-
-def _is_accounted_for(name: str) -> bool:
-    """Whether it is a header's, or a slip for one of clang's."""
-    return name in _names("hip") or bool(_INCLUDE_GUARD.fullmatch(name) or meant_by(name))
 
 
 def may_override(family: str, name: str) -> bool:
@@ -97,9 +85,6 @@ class Definable(frozenset[str]):
 
     def __contains__(self, name: object) -> bool:
         return any(may_define(family, str(name) or "?") for family in self)
-
-
-VENDORS_OWN = Definable([VENDOR])
 
 
 def surely_defined_by(header: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
 
-from gpudefs.preprocessor.tokens import joined
+from gpudefs.macros.expressions.tokens import joined
 
 NO_CAUSES: frozenset[str] = frozenset()
 

@@ -4,8 +4,8 @@ import re
 from functools import cache, lru_cache
 
 from gpudefs.gpus.lookup import GPU
-from gpudefs.gpus.macro_names import clang_target_macros
-from gpudefs.preprocessor.vocabulary import is_compilers_own
+from gpudefs.gpus.macro_names import CLANG_TARGET_MACROS
+from gpudefs.preprocessor.vocabulary import is_compiler_macro
 
 _A_GPU = re.compile(r"__gfx[0-9]+[a-z]?__", re.IGNORECASE)
 _OFTEN_MISTYPED = ("__HIP_DEVICE_COMPILE__", "__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
@@ -14,7 +14,7 @@ _OFTEN_MISTYPED = ("__HIP_DEVICE_COMPILE__", "__AMDGCN_WAVEFRONT_SIZE", "__AMDGC
 @cache
 def _by_letters() -> dict[str, str]:
     """Each name about the GPU, and each GPU's alias, without its case and underscores."""
-    names = clang_target_macros().union(("__HIP__", "__HIPCC__"))
+    names = CLANG_TARGET_MACROS.union(("__HIP__", "__HIPCC__"))
     aliases = {alias: gpu.macro for gpu in GPU for alias in gpu.aliases}
     return aliases | {_letters(name): name for name in sorted(names)}
 
@@ -26,7 +26,7 @@ def _letters(name: str) -> str:
 @lru_cache(maxsize=16384)
 def meant_by(name: str) -> str | None:
     """The compiler's macro that a name is a misspelling of. Only reserved names can be one."""
-    if not name.startswith("__") or is_compilers_own(name):
+    if not name.startswith("__") or is_compiler_macro(name):
         return None
     if meant := _by_letters().get(_letters(name)):
         return meant
@@ -39,5 +39,5 @@ def meant_by(name: str) -> str | None:
 
 def looks_like_compilers(name: str) -> bool:
     return meant_by(name) is not None or (
-        _A_GPU.fullmatch(name) is not None and not is_compilers_own(name)
+        _A_GPU.fullmatch(name) is not None and not is_compiler_macro(name)
     )

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gpudefs.preprocessor.expansion import Unknown
+from gpudefs.macros.expressions.expansion import Unknown
 from gpudefs.preprocessor.libraries import ANY, may_override, may_undefine
 from gpudefs.preprocessor.masks import gathered, parts, union
 from gpudefs.preprocessor.missing import Undefined

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from gpudefs.errors import SourceError, quote
-from gpudefs.preprocessor.expansion import Unknown
+from gpudefs.macros.expressions.expansion import Unknown
 from gpudefs.preprocessor.masks import parts
 from gpudefs.preprocessor.missing import without_remark
 from gpudefs.preprocessor.scanner import FROM_A_MACRO

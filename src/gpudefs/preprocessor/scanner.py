@@ -5,8 +5,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from gpudefs.errors import LimitError, SourceError
+from gpudefs.macros.expressions.tokens import IDENTIFIER, LINE_COMMENTS, QUOTED, Dialect
 from gpudefs.macros.macro import Definition, FunctionLike
-from gpudefs.preprocessor.tokens import IDENTIFIER, LINE_COMMENTS, QUOTED, Dialect
 
 MAX_IF_DEPTH = 1_000
 CODE = "<code>"

@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from gpudefs.errors import LimitError, SourceError, quote
-from gpudefs.preprocessor.arithmetic import Undecided
-from gpudefs.preprocessor.conditions import evaluate
-from gpudefs.preprocessor.expansion import Expander, Meaning, Unknown, stand_in
+from gpudefs.macros.expressions.arithmetic import Undecided
+from gpudefs.macros.expressions.conditions import evaluate
+from gpudefs.macros.expressions.expansion import Expander, Meaning, Unknown, stand_in
+from gpudefs.macros.expressions.tokens import Dialect, Token, joined, spell, tokenize
 from gpudefs.preprocessor.masks import NO_CAUSES, Split, parts
 from gpudefs.preprocessor.missing import MISSING, Undefined, is_hidden, may_be_any_text
 from gpudefs.preprocessor.search import spelled_header
 from gpudefs.preprocessor.state import State
-from gpudefs.preprocessor.tokens import Dialect, Token, joined, spell, tokenize
 
 Answer = TypeVar("Answer")
 

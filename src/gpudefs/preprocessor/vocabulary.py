@@ -3,8 +3,8 @@
 from functools import cache
 
 from gpudefs._tables.vocabulary import COMPUTED, NAMES, OTHER_NAMES
-from gpudefs.gpus.macro_names import MATH_MACROS, clang_target_macros
-from gpudefs.preprocessor.expansion import Builtin
+from gpudefs.gpus.macro_names import CLANG_TARGET_MACROS, MATH_MACROS
+from gpudefs.macros.expressions.expansion import Builtin
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 
@@ -15,12 +15,12 @@ _OTHER_COMPILERS = """__NVCC__ __CUDACC__ __CUDACC_RTC__ __CUDACC_VER_MAJOR__ __
 
 @cache
 def _known() -> frozenset[str]:
-    return clang_target_macros().union(
+    return CLANG_TARGET_MACROS.union(
         NAMES, OTHER_NAMES, COMPUTED, _OTHER_COMPILERS.split(), MATH_MACROS
     )
 
 
-def is_compilers_own(name: str) -> bool:
+def is_compiler_macro(name: str) -> bool:
     """Whether some compiler defines it, for some target."""
     return name in _known()
 

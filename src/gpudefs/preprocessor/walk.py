@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from gpudefs.errors import GpudefsError, LimitError, SourceError, quote
 from gpudefs.files.reading import MEBIBYTE, read_text
+from gpudefs.macros.expressions.definitions import macro_name
+from gpudefs.macros.expressions.expansion import Unknown
+from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.preprocessor import pragmas
 from gpudefs.preprocessor.branching import Branching
-from gpudefs.preprocessor.definitions import macro_name
-from gpudefs.preprocessor.expansion import Unknown
 from gpudefs.preprocessor.libraries import ANY, family_of, surely_defined_by
 from gpudefs.preprocessor.masks import NO_CAUSES, Reach, gathered, parts
 from gpudefs.preprocessor.missing import (
@@ -28,7 +29,6 @@ from gpudefs.preprocessor.scopes import Conditions, Decision, by_group, decide_d
 from gpudefs.preprocessor.search import File, Wanted, spelled_header
 from gpudefs.preprocessor.setting import COMMAND_LINE, Setting
 from gpudefs.preprocessor.state import Aliased, Footprint, Once, Seen, State
-from gpudefs.preprocessor.tokens import Dialect
 from gpudefs.preprocessor.traces import Fault, NotFound, Stop, Trace, credit
 
 MAX_SOURCE_SIZE = 64 * MEBIBYTE
@@ -82,8 +82,6 @@ class Walk:
     def run(self, setting: Setting, file: File | None, source: Source | None = None) -> None:
         """Read the forced includes and then a file, or a `source` that stands for it."""
         self._setting, self.state = setting, State(dict(setting.macros), setting.everyone)
-        if self._missing_is_empty:
-            self.state.table.pop(MISSING, None)
         self._files, self._trace, self._steps, self.expanded = [], Trace(), 0, 0
         reach = Reach(setting.everyone, setting.everyone)
         line = File(os.path.join(setting.directory, COMMAND_LINE), COMMAND_LINE)

@@ -5,75 +5,89 @@ from functools import cache
 from typing import TypeVar
 
 from gpudefs.errors import CannotTellError
-from gpudefs.releases.release import NEWEST, UPSTREAM, Release
+from gpudefs.releases.release import PINNED, REFERENCES, Release
 from gpudefs.releases.wording import describe
 
 Choice = TypeVar("Choice")
 
 
 class Span:
-    """Some upstream releases, which iteration gives. Ask with `release in span`.
+    """A set of reference compilers. Ask with `release in span`.
 
-    A snapshot is in a span if all its neighbours are, and outside it if none is. Otherwise the
-    question is a `CannotTellError`, unless a cited fact has `settled` it for that snapshot.
+    A derived release is in a span if all its neighbours are, and outside it if none is. Otherwise
+    the question is a `CannotTellError`.
     """
 
-    __slots__ = ("_answers", "_majors", "_settled")
+    __slots__ = ("_bits",)
 
-    def __init__(self, majors: Iterable[int], settled: Mapping[str, bool] | None = None) -> None:
-        self._majors = frozenset(majors)
-        self._settled = settled or {}
-        self._answers: dict[Release, bool] = {}
+    def __init__(self, bits: int) -> None:
+        self._bits = bits
 
     def __contains__(self, release: Release) -> bool:
-        try:
-            return self._answers[release]
-        except KeyError:
-            answer = self._answers[release] = self._holds(release)
-            return answer
-
-    def _holds(self, release: Release) -> bool:
-        if release.build.name in self._settled:
-            return self._settled[release.build.name]
-        inside = [other for other in release.neighbours if other.major in self._majors]
-        if inside and len(inside) < len(release.neighbours):
-            outside = set(release.neighbours).difference(inside)
+        inside = self._bits & release.rule_bits
+        if inside == release.rule_bits:
+            return True
+        if inside:
+            having = [each for each in release.neighbours if each in self]
+            lacking = [each for each in release.neighbours if each not in self]
             raise CannotTellError(
-                f"cannot tell for {release}: in this, {describe(inside)} and {describe(outside)} "
-                "differ, and it may follow either"
+                f"cannot tell for {release}: the answer for {describe(having)} differs from that "
+                f"for {describe(lacking)}, and it may follow either"
             )
-        return bool(inside)
+        return False
 
     def __iter__(self) -> Iterator[Release]:
-        return (release for major, release in UPSTREAM.items() if major in self._majors)
+        return (release for release in REFERENCES if release in self)
 
     def __or__(self, other: "Span") -> "Span":
-        return Span(self._majors | other._majors)
+        return Span(self._bits | other._bits)
+
+    def __bool__(self) -> bool:
+        return bool(self._bits)
+
+    def has_all(self, releases: Iterable[Release]) -> bool:
+        return all(release in self for release in releases)
 
     @property
     def majors(self) -> frozenset[int]:
-        return self._majors.intersection(UPSTREAM)
+        """The numbers of its upstream releases."""
+        return frozenset(release.major for release in self if release.is_upstream)
 
-    def settled(self, facts: Mapping[str, bool]) -> "Span":
-        """The same span, with what is known of some snapshots, by their names."""
-        return Span(self._majors, facts)
+
+def _bits_by_major() -> dict[int, int]:
+    bits: dict[int, int] = {}
+    for release in PINNED.values():
+        bits[release.major] = bits.get(release.major, 0) | release.rule_bits
+    return bits
+
+
+_BITS_BY_MAJOR = _bits_by_major()
 
 
 @cache
 def span(text: str) -> Span:
-    """The releases in the tables' notation, such as "10-16,18,21+"."""
-    majors: set[int] = set()
+    """Read a list such as "10-16,18,21+".
+
+    A number includes the ROCm builds with that LLVM number. After the numbers, "rocm-7.0" adds
+    one build, and "!rocm-7.2" takes one out.
+    """
+    bits = 0
     for part in filter(None, text.split(",")):
-        first, _, last = part.rstrip("+").partition("-")
-        end = NEWEST.major if part.endswith("+") else int(last or first)
-        majors.update(range(int(first), end + 1))
-    return Span(majors)
+        if part.startswith("!"):
+            bits &= ~PINNED[part[1:]].rule_bits
+        elif part.startswith("rocm"):
+            bits |= PINNED[part].rule_bits
+        else:
+            first, _, last = part.rstrip("+").partition("-")
+            end = max(_BITS_BY_MAJOR) if part.endswith("+") else int(last or first)
+            bits |= sum(map(_BITS_BY_MAJOR.__getitem__, range(int(first), end + 1)))
+    return Span(bits)
 
 
 NEVER = span("")
 
 
-def rows_for(row: Mapping[str, str], release: Release) -> list[str]:
+def words_for(row: Mapping[str, str], release: Release) -> list[str]:
     """The words that a table's row `{words: releases}` gives for one release."""
     return [
         word for words, where in row.items() if release in span(where) for word in words.split()
@@ -81,12 +95,12 @@ def rows_for(row: Mapping[str, str], release: Release) -> list[str]:
 
 
 def pick(choices: Iterable[tuple[Choice, Span]], release: Release) -> Choice:
-    """The one of several `(value, releases)` that holds in a release."""
+    """The first of several `(value, releases)` that holds in a release."""
     return next(value for value, releases in choices if release in releases)
 
 
-def amds_rows_for(row: Mapping[str, str], release: Release) -> list[str]:
-    """The same for a table that was read from AMD's libraries, whose rows list ROCm releases."""
+def rocm_words_for(row: Mapping[str, str], release: Release) -> list[str]:
+    """As `words_for`, for a table read from AMD's LLVM libraries, whose rows list ROCm releases."""
     return [
         word
         for words, where in row.items()

@@ -1,7 +1,6 @@
 """Reading which compiler the user means: a version, or a range of them."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from gpudefs.errors import ReleaseError, quote
@@ -15,6 +14,7 @@ from gpudefs.releases.release import (
     WINDOWS_ROCM,
     Release,
 )
+from gpudefs.releases.rocm import RELEASE_OF_COMMIT
 from gpudefs.releases.wording import describe
 
 _LONGEST_TEXT = 1000
@@ -30,6 +30,8 @@ class Version(NamedTuple):
     minor: int = 0
     patch: int = 0
     suffix: str = ""
+    # The very binary is known, so a Windows host does not mean AMD's SDK for Windows.
+    is_exact: bool = False
 
     def __str__(self) -> str:
         return f"{self.release.major}.{self.minor}.{self.patch}{self.suffix}"
@@ -39,50 +41,64 @@ class Version(NamedTuple):
         """The shortest text that `parse_version` reads as this build."""
         if self.release.rocm:
             return f"rocm-{self.release.rocm}"
-        return self.release.build.name if self == usual_build(self.release) else str(self)
+        return self.release.build.name if self == default_version(self.release) else str(self)
 
     def on_host(self, system: str) -> "Version":
-        """AMD builds its compiler for Windows from other sources than the one for Linux."""
-        if system == "windows" and self.release.rocm in WINDOWS_ROCM:
-            return usual_build(WINDOWS_ROCM[self.release.rocm])
+        """AMD builds its SDK for Windows from other sources than its compiler for Linux."""
+        if system == "windows" and self.release.rocm in WINDOWS_ROCM and not self.is_exact:
+            return default_version(WINDOWS_ROCM[self.release.rocm])
         return self
 
 
 ClangArgument = str | int | Version | Release | None
 
 
-def usual_build(release: Release) -> Version:
+def default_version(release: Release) -> Version:
+    """The build that a release's bare name stands for."""
     if not release.is_upstream:
-        # AMD's builds dropped the suffix before LLVM 18.
+        # AMD's builds had no suffix before LLVM 18.
         is_bare = bool(release.rocm) and release.major < _FIRST_TO_SKIP_ZERO
         return Version(release, suffix="" if is_bare else "git")
     _, minor, patch = REFERENCE_BUILDS[release.major].split(".")
     return Version(release, int(minor), int(patch))
 
 
-@lru_cache(maxsize=256, typed=True)
+# Most callers use one of these spellings.
+_BY_NAME: dict[object, Version] = {
+    None: default_version(NEWEST),
+    **{release.name: default_version(release) for release in (*UPSTREAM.values(), *ROCM.values())},
+}
+
+
 def parse_version(clang: ClangArgument) -> Version:
     """Read 22, "22.1.8", "22.0.0git", "rocm-6.4" or a `--version` line. None is the newest."""
     if isinstance(clang, Version):
         return clang
-    if clang is None or isinstance(clang, Release):
-        return usual_build(clang or NEWEST)
-    text = _text(clang)
-    if text.removeprefix("clang-") in map(str, UPSTREAM):
-        return usual_build(UPSTREAM[int(text.removeprefix("clang-"))])
+    if isinstance(clang, Release):
+        return default_version(clang)._replace(is_exact=bool(clang.rocm))
+    text = None if clang is None else _text(clang).removeprefix("clang-")
+    if text is None or text in _BY_NAME:
+        return _BY_NAME[text]
     if "clang version " in text:
         return _from_version_line(text.splitlines()[0], clang)
-    if rocm := re.fullmatch(r"rocm?[-_ /]*v?([0-9]+\.[0-9]+)(?:\.[0-9]+)?(?:-[0-9]+)?", text):
+    if rocm := re.fullmatch(r"rocm?[-_ /]*v?([0-9]+\.[0-9]+)(?:\.[0-9]+){0,2}(?:[-a-z]\w*)?", text):
         return rocm_build(rocm[1])
     if text.startswith("roc"):
-        raise ReleaseError(f"{quote(clang)} is not a ROCm version; write one such as 'rocm-6.4'")
+        raise ReleaseError(f"{quote(clang)} is not a ROCm version; write one such as 'rocm-7.2'")
     return _from_number(text.removeprefix("clang").lstrip("+- "), clang)
+
+
+def release_of(clang: ClangArgument) -> Release:
+    return clang if isinstance(clang, Release) else parse_version(clang).release
 
 
 def rocm_build(number: str) -> Version:
     if number not in ROCM:
-        raise ReleaseError(f"ROCm {quote(number)} is not covered ({describe(ROCM.values())} are)")
-    return usual_build(ROCM[number])
+        raise ReleaseError(
+            f"ROCm {quote(number)} is not a release that gpudefs knows; "
+            f"write one of {', '.join(ROCM)}"
+        )
+    return default_version(ROCM[number])
 
 
 def _text(clang: object) -> str:
@@ -93,40 +109,53 @@ def _text(clang: object) -> str:
 
 def _from_version_line(line: str, given: object) -> Version:
     vendor, _, rest = line.partition("clang version ")
-    if tag := re.search(r"\brocm?-(?:rel-)?([0-9]+\.[0-9]+)", rest):
-        return rocm_build(tag[1])
     if "apple" in vendor:
-        raise ReleaseError("Apple's clang has numbers of its own, and no AMD GPU target")
-    number = re.match(r"[0-9.]*(?:git|-rc[0-9]+)?", rest)
+        raise ReleaseError("Apple's clang has its own version numbers, and no AMD GPU target")
+    tag = re.search(r"\brocm?-(?:rel-)?([0-9]+\.[0-9]+)", rest)
+    commits = re.findall(r"\b([0-9a-f]{8})[0-9a-f]*\b", rest)
+    by_commit = [RELEASE_OF_COMMIT[commit] for commit in commits if commit in RELEASE_OF_COMMIT]
+    if tag or by_commit:
+        return rocm_build(tag[1] if tag else by_commit[0])
+    number = re.match(r"[0-9.]*[0-9](?:git|-rc[0-9]+)?", rest)
+    is_a_fork = re.search(r"\b(?:amd|aomp\w*|cray|intel|rocm)\b|compute-mirrors", line)
     version = _from_number(number[0] if number else "", given)
-    is_a_fork = re.search(r"\b(?:amd|aomp\w*|cray|intel)\b|compute-mirrors|/rocm/", line)
-    return usual_build(SNAPSHOTS[version.release.major]) if is_a_fork else version
+    return default_version(SNAPSHOTS[version.release.major]) if is_a_fork else version
 
 
 def _from_number(text: str, given: object) -> Version:
-    from packaging.version import Version as Number
-
-    try:
-        number = Number(text.removesuffix("git"))
-        # packaging would read "19-22", which is meant as a range, as a post-release of 19.
-        if number.post is not None and len(number.release) == 1:
-            raise ValueError(text)
-    except ValueError:
+    match = re.fullmatch(
+        r"v?([0-9]{1,9})(?:\.([0-9]{1,9}))?(?:\.([0-9]{1,9}))?(git|[-.]?rc[0-9]+)?"
+        r"(?:(?<=[0-9]\.[0-9])[-+~].*|(?<=\.[0-9]{2})[-+~].*)?",
+        text,
+    )
+    if match is None:
         raise ReleaseError(
             f"{quote(given)} is not a clang version; write one such as '{NEWEST.name}', "
-            f"'{usual_build(NEWEST)}' or 'rocm-6.4'"
-        ) from None
-    major, rocm = number.major, f"{number.major}.{number.minor}"
-    if major not in UPSTREAM:
-        hint = f"the nearest is '{(OLDEST if major < OLDEST.major else NEWEST).name}'"
-        hint = f"for the ROCm version, write 'rocm-{rocm}'" if rocm in ROCM else hint
-        raise ReleaseError(
-            f"clang {quote(given)} is not covered ({OLDEST} to {NEWEST.name} are); {hint}"
+            f"'{default_version(NEWEST)}' or 'rocm-7.2'"
         )
-    if text.endswith("git") or (number.release == (major, 0, 0) and major >= _FIRST_TO_SKIP_ZERO):
-        return Version(SNAPSHOTS[major], number.minor, number.micro, "git")
-    candidate = "".join(map(str, ("-", *number.pre))) if number.pre else ""
-    return Version(UPSTREAM[major], number.minor, number.micro, candidate)
+    major, minor, patch = (int(part or 0) for part in match.groups()[:3])
+    suffix = match[4] or ""
+    if major not in UPSTREAM or (major == OLDEST.major and minor and f"{major}.{minor}" in ROCM):
+        raise _not_covered(major, minor, given)
+    is_first_version = match[3] is not None and (minor, patch) == (0, 0)
+    if suffix == "git" or (is_first_version and major >= _FIRST_TO_SKIP_ZERO):
+        return Version(SNAPSHOTS[major], minor, patch, "git")
+    if match[2] is None and not suffix:
+        return default_version(UPSTREAM[major])
+    return Version(UPSTREAM[major], minor, patch, suffix and "-" + suffix.lstrip("-."))
+
+
+def _not_covered(major: int, minor: int, given: object) -> ReleaseError:
+    with_that_llvm = [release for release in ROCM.values() if release.major == major]
+    if f"{major}.{minor}" in ROCM:
+        hint = f"for the ROCm version, write 'rocm-{major}.{minor}'"
+    elif with_that_llvm:
+        hint = f"for AMD's compiler, name its release, such as '{with_that_llvm[0].name}'"
+    else:
+        hint = f"the nearest is '{(OLDEST if major < OLDEST.major else NEWEST).name}'"
+    return ReleaseError(
+        f"clang {quote(given)} is not covered ({OLDEST} to {NEWEST.name} are); {hint}"
+    )
 
 
 def parse_versions(clang: ClangArgument) -> tuple[Version, ...]:
@@ -136,26 +165,12 @@ def parse_versions(clang: ClangArgument) -> tuple[Version, ...]:
     text = text.removeprefix("rocm" if is_rocm else "clang").lstrip(" -")
     if not text.startswith(_COMPARISONS):
         return (parse_version(clang),)
+    # Loading `packaging` takes as long as the rest of a short command.
+    from gpudefs.releases.ranges import select
 
-    from packaging.specifiers import SpecifierSet
-    from packaging.version import Version as Number
-
-    def holds(build: Version, clause: str) -> bool:
-        # "<=22" and "==22" speak of the release, though 22.1.5 is above 22 as a version.
-        if is_rocm:
-            number = build.release.rocm if "." in clause else build.release.rocm.partition(".")[0]
-            return Number(number) in SpecifierSet(re.sub(r"(\.\d+)\.\d+$", r"\1", clause))
-        return Number(str(build) if "." in clause else build.name) in SpecifierSet(clause)
-
-    try:
-        clauses = list(map(str, SpecifierSet(re.sub("rocm-?", "", text))))
-    except ValueError:
-        example = "rocm>=6.3,<7.2" if is_rocm else ">=19,<23"
-        raise ReleaseError(
-            f"{quote(clang)} is not a range; write one such as {example!r}"
-        ) from None
-    every = list((ROCM if is_rocm else UPSTREAM).values())
-    chosen = tuple(b for b in map(usual_build, every) if all(holds(b, c) for c in clauses))
+    releases = list((ROCM if is_rocm else UPSTREAM).values())
+    versions = {str(default_version(r)) if not is_rocm else r.rocm: r for r in releases}
+    chosen = select(list(versions), re.sub("rocm-?", "", text), is_rocm, clang)
     if not chosen:
-        raise ReleaseError(f"no release of {describe(every)} is in {quote(clang)}")
-    return chosen
+        raise ReleaseError(f"no release of {describe(releases)} is in {quote(clang)}")
+    return tuple(default_version(versions[number]) for number in chosen)

@@ -6,11 +6,14 @@ from gpudefs.releases.release import ROCM, UPSTREAM, Release
 
 
 def runs(every: Sequence[str], chosen: set[str]) -> list[tuple[str, str]]:
-    """The first and the last of each unbroken run of chosen names."""
+    """The first and the last name of each unbroken run of chosen names."""
     found: list[tuple[str, str]] = []
-    for before, name in zip((None, *every), every, strict=False):
+    is_in_run = False
+    for name in every:
         if name in chosen:
-            found.append((found.pop()[0] if before in chosen else name, name))
+            first = found.pop()[0] if is_in_run else name
+            found.append((first, name))
+        is_in_run = name in chosen
     return found
 
 
@@ -27,9 +30,9 @@ def describe(releases: Iterable[Release]) -> str:
     )
 
 
-def others_do(releases: Iterable[Release]) -> str:
-    """The clause that says which releases would take some input, or nothing if none would."""
-    taking = set(releases)
-    if not taking:
+def supported_in(releases: Iterable[Release]) -> str:
+    """A clause such as " (clang 20 to 23 do)" to follow "does not ...", or "" for no release."""
+    supporting = set(releases)
+    if not supporting:
         return ""
-    return f" ({describe(taking)} {'does' if len(taking) == 1 else 'do'})"
+    return f" ({describe(supporting)} {'does' if len(supporting) == 1 else 'do'})"

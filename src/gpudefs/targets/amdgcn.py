@@ -11,12 +11,13 @@ from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
-from gpudefs.targets.layout import TypeLayout, under_host
+from gpudefs.targets.base import TargetInfo
+from gpudefs.targets.layout import TypeLayout
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.triple import Triple
 from gpudefs.targets.wave_sizes import OTHER_SIZE, WAVE32, WAVE64, accepts, check_one_size
 
-_IRRELEVANT_TO_BUILTINS = {*ID_FEATURES, "cumode", "tgsplit", "precise-memory"}
+_IRRELEVANT_TO_BUILTINS = {*ID_FEATURES, "cumode", "tgsplit", "precise-memory", "wavefrontsize16"}
 
 
 class AMDGCNTargetInfo(AMDGPUTargetInfo):
@@ -91,10 +92,10 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo):
             return self._gpu_layout(TypeLayout(pointer_width=32, has_int128=False))
         return self._gpu_layout(TypeLayout())
 
-    def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
-        layout = under_host(own, host)
+    def _under_host(self, own: TypeLayout, host: TargetInfo) -> TypeLayout:
+        layout = super()._under_host(own, host)
         if self.release in rules.DEVICE_LONG_DOUBLE_HAS_HOST_WIDTH:
-            return layout._replace(long_double_width=host.long_double_width)
+            return layout._replace(long_double_width=host.own_layout().long_double_width)
         return layout
 
     def flushes_f32_by_default(self) -> bool:
@@ -133,22 +134,21 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo):
 
     def _builtin_profile(self) -> str | None:
         name = self.gpu.value if self.gpu else "none"
-        chosen = {f for f, on in self._feature_map(self._written).items() if on}
-        if self._written.keys() - _IRRELEVANT_TO_BUILTINS - {WAVE32, WAVE64, "wavefrontsize16"}:
-            return name if self.release in rules.BUILTINS_IGNORE_FEATURES else None
-        if (
-            self._written.keys() & {WAVE32, WAVE64}
-            and self.release not in rules.BUILTINS_IGNORE_FEATURES
-        ):
-            if chosen & {WAVE32, WAVE64} == {WAVE64}:
-                return f"{name}/64"
-            if chosen & {WAVE32, WAVE64} != self._default_features().keys() & {WAVE32, WAVE64}:
-                return None
-        return name
+        written = self._written.keys() - _IRRELEVANT_TO_BUILTINS
+        if not written or self.release in rules.BUILTINS_IGNORE_FEATURES:
+            return name
+        # The table has each GPU with its default features, and with 64 lanes.
+        if written - {WAVE32, WAVE64}:
+            return None
+        features = self._feature_map(self._written)
+        sizes = {size for size in OTHER_SIZE if features.get(size)}
+        if sizes == {WAVE64}:
+            return f"{name}/64"
+        return name if sizes == self._default_features().keys() & OTHER_SIZE.keys() else None
 
-    def _define_gpu(self, gpu: GPU, hip_host: bool, out: MacroBuilder) -> None:
-        super()._define_gpu(gpu, hip_host, out)
-        if hip_host and self.release in rules.HIP_HOST_NAMES_EMPTY_GPU:
+    def _define_gpu(self, gpu: GPU, is_hip_host: bool, out: MacroBuilder) -> None:
+        super()._define_gpu(gpu, is_hip_host, out)
+        if is_hip_host and self.release in rules.HIP_HOST_NAMES_EMPTY_GPU:
             return
         if self.release in rules.FAMILY_MACRO:
             out.define(f"__{gpu.family.upper()}__")

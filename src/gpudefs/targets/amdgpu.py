@@ -1,26 +1,23 @@
 """What the R600 and AMDGCN targets share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cache
-from typing import TYPE_CHECKING
 
 from gpudefs._tables.gpus import UNLISTED
 from gpudefs.errors import GpudefsError, UnknownGPUError, member, quote
+from gpudefs.gpus.amd_names import ANY_GPU_MACRO, Chip, find_chip
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import GPU, name_index, unknown_gpu
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import NEVER, amds_rows_for, rows_for, span
+from gpudefs.releases.spans import NEVER, rocm_words_for, span, words_for
 from gpudefs.targets.base import TargetInfo, spell_features
 from gpudefs.targets.layout import TypeLayout
 from gpudefs.targets.options import IEEE, PRESERVE_SIGN, CodeGenOptions, LangOptions, TargetOptions
 from gpudefs.targets.triple import Triple
-
-if TYPE_CHECKING:
-    from gpudefs.gpus.amd_names import Chip
 
 _NO_FEATURES = GPUFeature(0)
 _FP32_DENORMALS = "fp32-denormals"
@@ -46,8 +43,8 @@ _NULL_IS_ALL_ONES = {
 
 
 @cache
-def _cpus_met(arch: str, release: Release) -> dict[str, tuple[GPU, GPUFeature]]:
-    """The valid names that any target of one kind has been given, with what they stand for."""
+def _known_cpus(arch: str, release: Release) -> dict[str, tuple[GPU, GPUFeature]]:
+    """The names that `set_cpu` has resolved so far, shared by the targets of one kind."""
     return {}
 
 
@@ -60,14 +57,16 @@ class AMDGPUTargetInfo(TargetInfo):
         super().__init__(triple, options, release)
         self.gpu: GPU | None = None
         self._bits = _NO_FEATURES
-        self._cpus = _cpus_met(triple.spelled_arch, release)
+        self._cpus = _known_cpus(triple.spelled_arch, release)
+        # The macros that the CPU and its features decide. Whatever changes those resets this.
+        self._device_macros: MacroBuilder | None = None
 
     def valid_cpu_list(self) -> tuple[str, ...]:
         return tuple(name_index(self.release, self.triple.arch))
 
     def _find(self, name: str) -> GPU | None:
         if name in UNLISTED:
-            name = next(iter(rows_for(UNLISTED[name], self.release)), name)
+            name = next(iter(words_for(UNLISTED[name], self.release)), name)
         return name_index(self.release, self.triple.arch).get(name)
 
     def is_valid_cpu_name(self, name: str) -> bool:
@@ -80,12 +79,17 @@ class AMDGPUTargetInfo(TargetInfo):
             if (gpu := self._find(name)) is None:
                 return False
             self.gpu, self._bits = self._cpus[name] = gpu, gpu.features(self.release)
-        self.cpu = name
+        self.cpu, self._device_macros = name, None
         return True
 
-    def _follow(self, release: Release) -> None:
-        self._cpus = _cpus_met(self.triple.spelled_arch, release)
-        super()._follow(release)
+    def handle_target_features(self, features: Iterable[str]) -> tuple[str, ...]:
+        """Adopt signed features, and return the list that clang writes in the IR."""
+        self._device_macros = None
+        return super().handle_target_features(features)
+
+    def _set_release(self, release: Release) -> None:
+        self._cpus, self._device_macros = _known_cpus(self.triple.spelled_arch, release), None
+        super()._set_release(release)
 
     def _unknown_cpu(self, name: str) -> GpudefsError:
         if ":" in name:
@@ -95,10 +99,8 @@ class AMDGPUTargetInfo(TargetInfo):
         return unknown_gpu(name, self.release, self.triple.arch)
 
     @property
-    def chip(self) -> "Chip | None":
+    def chip(self) -> Chip | None:
         """The chip that the CPU's name means, if AMD's OpenCL compiler knew it."""
-        from gpudefs.gpus.amd_names import find_chip
-
         return find_chip(self.cpu, self.gpu) if self.gpu else None
 
     @property
@@ -150,20 +152,19 @@ class AMDGPUTargetInfo(TargetInfo):
         wide_lines = self.release in rules.GPU_INTERFERENCE_SIZE_128
         return layout._replace(interference_sizes=(128, 128)) if wide_lines else layout
 
-    def _builtin_releases(self) -> tuple[Release, Release]:
-        exists_in, _ = super()._builtin_releases()
-        return exists_in, self.gpu.nearest_upstream(self.release) if self.gpu else exists_in
+    def _gpu_reference(self) -> Release:
+        return self.gpu.nearest_reference(self.release) if self.gpu else super()._gpu_reference()
 
     def _default_features(self) -> dict[str, bool]:
         from gpudefs._tables.features import DEFAULTS, READ_ONLY
 
-        if self.gpu and self.release.rocm and self.release.has_gpu_table:
+        if self.gpu and self.release.has_library_gpus:
             from gpudefs._tables.rocm_gpus import FEATURES
 
-            listed = amds_rows_for(FEATURES.get(self.gpu.value, {}), self.release)
+            listed = rocm_words_for(FEATURES.get(self.gpu.value, {}), self.release)
             return {name: True for name in listed if name not in READ_ONLY}
         row = DEFAULTS.get(self.gpu.value if self.gpu else "", {})
-        return dict.fromkeys(rows_for(row, self.release), True)
+        return dict.fromkeys(words_for(row, self.release), True)
 
     def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
         from gpudefs._tables.features import READ_ONLY
@@ -195,31 +196,43 @@ class AMDGPUTargetInfo(TargetInfo):
         return IEEE if features[_FP32_DENORMALS] else PRESERVE_SIGN, features
 
     def _define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
+        is_hip_host = lang.hip and not lang.is_device
+        if is_hip_host:
+            out.update(self._hardware_macros(is_hip_host=True))
+        else:
+            if self._device_macros is None:
+                self._device_macros = self._hardware_macros(is_hip_host=False)
+            out.update(self._device_macros)
+        if lang.unsafe_fp_atomics and self._has_atomics_macro(is_hip_host):
+            out.define("__AMDGCN_UNSAFE_FP_ATOMICS__")
+
+    def _has_atomics_macro(self, is_hip_host: bool) -> bool:
+        release = self.release
+        needs_gpu = release in rules.NO_GPU_HAS_NO_TRAITS | rules.NO_GPU_HAS_NO_ATOMICS_MACRO
+        if needs_gpu and not (self.gpu or is_hip_host):
+            return False
+        return release in rules.UNSAFE_FP_ATOMICS_MACRO
+
+    def _hardware_macros(self, is_hip_host: bool) -> MacroBuilder:
+        """HIP's host pass has some of these too, since the GPU is its aux target."""
+        out = MacroBuilder()
         out.define_all("__AMD__", "__AMDGPU__", self._ARCH_MACRO)
-        hip_host = lang.hip and not lang.is_device
         if self.gpu:
-            self._define_gpu(self.gpu, hip_host, out)
-        elif self.release in rules.NO_GPU_HAS_NO_TRAITS and not hip_host:
-            return
-        elif hip_host and self.release in rules.HIP_HOST_NAMES_EMPTY_GPU:
+            self._define_gpu(self.gpu, is_hip_host, out)
+        elif self.release in rules.NO_GPU_HAS_NO_TRAITS and not is_hip_host:
+            return out
+        elif is_hip_host and self.release in rules.HIP_HOST_NAMES_EMPTY_GPU:
             out.define("____")
-        if self.gpu or hip_host or self.release not in rules.NO_GPU_HAS_NO_ATOMICS_MACRO:
-            self._define_unsafe_atomics(lang, out)
         self._define_fp_capabilities(out)
         self._define_execution_mode(out)
+        return out
 
-    def _define_gpu(self, gpu: GPU, hip_host: bool, out: MacroBuilder) -> None:
+    def _define_gpu(self, gpu: GPU, is_hip_host: bool, out: MacroBuilder) -> None:
         out.define(gpu.macro)
         if self.options.amd_compat:
-            from gpudefs.gpus.amd_names import ANY_GPU_MACRO
-
             out.define(ANY_GPU_MACRO)
             if self.chip and self.chip.macro:
                 out.define(self.chip.macro)
-
-    def _define_unsafe_atomics(self, lang: LangOptions, out: MacroBuilder) -> None:
-        if lang.unsafe_fp_atomics and self.release in rules.UNSAFE_FP_ATOMICS_MACRO:
-            out.define("__AMDGCN_UNSAFE_FP_ATOMICS__")
 
     def _define_fp_capabilities(self, out: MacroBuilder) -> None:
         if self.has_fmaf:
@@ -232,9 +245,12 @@ class AMDGPUTargetInfo(TargetInfo):
             out.define("FP_FAST_FMA_HALF")
 
     def _define_execution_mode(self, out: MacroBuilder) -> None:
-        if self.release in rules.WAVEFRONT_SIZE_MACRO:
+        # Back-ports add things. A branch that was cut before the removal keeps the macros.
+        is_cut_before = self.release.major < rules.WAVEFRONT_MACROS_REMOVED_IN
+        keeps_both = is_cut_before and self.release in rules.WAVEFRONT_MACROS_REMOVED
+        if self.release in rules.WAVEFRONT_SIZE_MACRO or keeps_both:
             out.define("__AMDGCN_WAVEFRONT_SIZE", self._wavefront_size_in_macro)
-        if self.release in rules.WAVEFRONT_SIZE_MACRO_TWIN:
+        if self.release in rules.WAVEFRONT_SIZE_MACRO_TWIN or keeps_both:
             out.define("__AMDGCN_WAVEFRONT_SIZE__", self._wavefront_size_in_macro)
         if self.release in rules.CU_MODE_MACRO:
             out.define("__AMDGCN_CUMODE__", int(self.cu_mode))

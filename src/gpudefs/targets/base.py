@@ -2,26 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from copy import copy
 from importlib import import_module
 from typing import TypeVar, cast
 
+from attrs import evolve
+
 from gpudefs.errors import FeatureError, GpudefsError, quote
 from gpudefs.gpus.target_id import TargetID
+from gpudefs.macros.agreement import derived_macros
 from gpudefs.macros.defines import Defines, layered
 from gpudefs.macros.layer import NO_MACROS
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
-from gpudefs.releases.versions import ClangArgument, parse_version
+from gpudefs.releases.spans import words_for
+from gpudefs.releases.versions import ClangArgument, release_of
 from gpudefs.targets.layout import FloatFormat, TypeLayout, adjusted, under_host
 from gpudefs.targets.options import IEEE, CodeGenOptions, LangOptions, TargetOptions
 from gpudefs.targets.triple import Triple, parse_triple
 
 Fact = TypeVar("Fact")
 
-# Each is in the module of that name, which is imported only if a pass needs it.
+# {arch: (module, class)}. The subclasses import this module, so they are imported on first use.
 _CLASSES = {
     "aarch64": ("aarch64", "AArch64TargetInfo"),
     "amdgcn": ("amdgcn", "AMDGCNTargetInfo"),
@@ -46,7 +49,7 @@ class TargetInfo(ABC):
     @staticmethod
     def create(options: TargetOptions, *, clang: ClangArgument = None) -> "TargetInfo":
         """The subclass for the options' triple, with their CPU and features applied."""
-        release = parse_version(clang).release
+        release = release_of(clang)
         triple = parse_triple(options.triple, release)
         target = _class_for(triple.arch)(triple, options, release)
         if options.cpu and not target.set_cpu(options.cpu):
@@ -99,14 +102,12 @@ class TargetInfo(ABC):
         written = signed_features(options.features)
         target._check_features(written)
         mode, with_denormals = target._denormals(codegen, written)
-        return options._replace(
-            features=target._ir_features(with_denormals), denormal_mode_f32=mode
-        )
+        return evolve(options, features=target._ir_features(with_denormals), denormal_mode_f32=mode)
 
     def _with_cpu(self, cpu: str | None) -> "TargetInfo":
         if cpu is None or cpu == self.cpu:
             return self
-        return TargetInfo.create(self.options._replace(cpu=cpu, features=()), clang=self.release)
+        return TargetInfo.create(evolve(self.options, cpu=cpu, features=()), clang=self.release)
 
     def _check_features(self, written: Mapping[str, bool]) -> None:  # noqa: B027 - most take any
         """Raise if the target cannot have these features."""
@@ -124,26 +125,21 @@ class TargetInfo(ABC):
 
     def get_target_defines(self, lang: LangOptions) -> Defines:
         """The macros that are this target's own, as opposed to those derived from its types."""
-        if not self.release.follows:
-            from gpudefs.macros.agreement import snapshot_macros
-            from gpudefs.preprocessor.libraries import VENDORS_OWN
-
-            readings = [reading.get_target_defines(lang) for reading in self._readings()]
-            return snapshot_macros(readings, self.release, VENDORS_OWN)
+        if self.release.has_variants:
+            variants = [variant.get_target_defines(lang) for variant in self._variants()]
+            return derived_macros(variants, self.release)
         out = MacroBuilder()
         self._define_macros(lang, out)
         return layered(NO_MACROS, out)
 
-    def _readings(self) -> Iterator["TargetInfo"]:
-        """The target under the rules of each release around its own, if that is a snapshot."""
-        from copy import copy
+    def _variants(self) -> Iterator["TargetInfo"]:
+        """A copy of the target for each variant of its release."""
+        for release in self.release.variants:
+            variant = copy(self)
+            variant._set_release(release)
+            yield variant
 
-        for release in self.release.readings:
-            reading = copy(self)
-            reading._follow(release)
-            yield reading
-
-    def _follow(self, release: Release) -> None:
+    def _set_release(self, release: Release) -> None:
         self.release = release
         self.set_cpu(self.cpu)
 
@@ -165,21 +161,25 @@ class TargetInfo(ABC):
     @property
     def layout(self) -> TypeLayout:
         """The types, with `adjust` and `set_aux_target` applied."""
+        return self.layout_for(self._lang, self.aux_target)
+
+    def layout_for(self, lang: LangOptions | None, aux: "TargetInfo | None") -> TypeLayout:
+        """The types that it would have after `adjust(lang)` and `set_aux_target(aux)`."""
         layout = self.own_layout()
-        if self.aux_target and self.triple.is_gpu:
-            layout = self._under_host(layout, self.aux_target.own_layout())
-        return adjusted(layout, self._lang, self.max_pointer_width) if self._lang else layout
+        if aux and self.triple.is_gpu:
+            layout = self._under_host(layout, aux)
+        return adjusted(layout, lang, self.max_pointer_width) if lang else layout
 
     def layout_as_aux(self, other: TypeLayout) -> TypeLayout:
-        """The types that it is described with in a pass for the other side, which has `other`."""
+        """The types that its macros show in a pass for the other side, whose types are `other`."""
         return self.own_layout()
 
-    def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
-        return under_host(own, host)
+    def _under_host(self, own: TypeLayout, host: "TargetInfo") -> TypeLayout:
+        return under_host(own, host.own_layout())
 
     def _of_layout(self, fact: Callable[[TypeLayout], Fact]) -> Fact:
-        """The releases around a snapshot may differ in the layout, and still agree on a part."""
-        found = {fact(reading.layout) for reading in self._readings()}
+        """The variants of a derived release may differ in the layout, and agree on one fact."""
+        found = {fact(variant.layout) for variant in self._variants()}
         return found.pop() if len(found) == 1 else fact(self.layout)
 
     @property
@@ -212,7 +212,7 @@ class TargetInfo(ABC):
         from gpudefs._tables.features import DATA_LAYOUTS
 
         key = self.triple.arch if self.triple.is_gpu else f"{self.triple.arch}-{self.triple.os}"
-        return rows_for(DATA_LAYOUTS[key], self.release)[0]
+        return words_for(DATA_LAYOUTS[key], self.release)[0]
 
     @property
     def target_id(self) -> TargetID | None:
@@ -236,15 +236,17 @@ class TargetInfo(ABC):
         """`__has_builtin` for a `__builtin_amdgcn_*` name; None where gpudefs cannot tell."""
         from gpudefs.targets.builtins import has_builtin
 
+        if self.release.is_newer_than_references:
+            return None
         answers = {
-            has_builtin(name, reading._builtin_profile(), *reading._builtin_releases())
-            for reading in self._readings()
+            has_builtin(name, variant._builtin_profile(), variant.release, variant._gpu_reference())
+            for variant in self._variants()
         }
         return answers.pop() if len(answers) == 1 else None
 
-    def _builtin_releases(self) -> tuple[Release, Release]:
-        """The releases that say whether a builtin exists, and whether this target has it."""
-        return self.release, self.release
+    def _gpu_reference(self) -> Release:
+        """The reference compiler that says which builtins this target's GPU has."""
+        return self.release.neighbours[0]
 
     def _builtin_profile(self) -> str | None:
         """The target's label in the table of builtins. A host has those of its device."""
@@ -253,17 +255,15 @@ class TargetInfo(ABC):
         return "spirv-host" if self.aux_target.triple.arch == "spirv64" else "host"
 
 
-@cache
 def _class_for(arch: str) -> type[TargetInfo]:
     module, name = _CLASSES[arch]
     return cast(type[TargetInfo], getattr(import_module(f"gpudefs.targets.{module}"), name))
 
 
-@cache
 def supported_extensions(profile: str, release: Release) -> frozenset[str]:
     from gpudefs._tables.opencl import SUPPORTED
 
-    return frozenset(name for name, row in SUPPORTED.items() if profile in rows_for(row, release))
+    return frozenset(name for name, row in SUPPORTED.items() if profile in words_for(row, release))
 
 
 def signed_features(features: Iterable[str]) -> dict[str, bool]:

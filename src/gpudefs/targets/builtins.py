@@ -1,37 +1,60 @@
-"""`__has_builtin` for the AMDGCN builtins."""
+"""`__has_builtin` for the AMDGCN builtins.
+
+A *profile* names a target in the table: a GPU such as "gfx1100", "gfx1100/64" for that GPU with
+64 lanes, or "host" for HIP's host pass.
+"""
 
 from functools import lru_cache
 
 from gpudefs._tables.builtins import GROUP_OF, TARGETS
-from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.release import REFERENCES, Release
+from gpudefs.releases.spans import words_for
 
 PREFIX = "__builtin_amdgcn_"
+# AMD adds builtins of its own, and has ported others back by up to this many LLVM releases.
+_BACK_PORT_DISTANCE = 2
 
 
-@lru_cache(maxsize=1024)
-def _targets(group: str, release: Release) -> frozenset[str]:
-    return frozenset(rows_for(TARGETS[group], release))
+@lru_cache(maxsize=8192)
+def profiles_having(name: str, reference: Release) -> frozenset[str]:
+    """Empty if the reference compiler does not have the builtin at all."""
+    groups = words_for(GROUP_OF.get(name.removeprefix(PREFIX), {}), reference)
+    return frozenset(words_for(TARGETS[groups[0]], reference) if groups else ())
 
 
-def has_builtin(name: str, profile: str | None, release: Release, of_gpu: Release) -> bool | None:
-    """`profile` is None for a target whose hand-set features the table does not cover.
+def has_builtin(
+    name: str, profile: str | None, release: Release, gpu_reference: Release
+) -> bool | None:
+    """The answer for a reference compiler, or for one variant of a derived release.
 
-    `of_gpu` differs from `release` only for a snapshot's GPU that its neighbour lacks.
+    `profile` is None for a target whose features were set by hand, which the table does not cover.
+    `gpu_reference` is another compiler than the release's own if that one lacks the GPU.
     """
     if not name.startswith(PREFIX):
         return None
-    row = GROUP_OF.get(name.removeprefix(PREFIX), {})
-    if not rows_for(row, release):
-        return False
-    groups = rows_for(row, of_gpu)
-    return profile in _targets(groups[0], of_gpu) if groups and profile else None
+    answer: bool | None = False
+    if profiles_having(name, release.neighbours[0]):
+        having = profiles_having(name, gpu_reference)
+        answer = profile in having if having and profile else None
+    if answer is False and not release.is_reference:
+        for build in _nearby_rocm_builds(release):
+            having = profiles_having(name, build)
+            if having and (profile is None or profile in having):
+                return None
+    return answer
 
 
-def is_upstreams(name: str, release: Release) -> bool:
-    """Whether every release around a snapshot has the builtin, for some GPU."""
-    row = GROUP_OF.get(name.removeprefix(PREFIX), {})
-    return all(rows_for(row, neighbour) for neighbour in release.neighbours)
+def _nearby_rocm_builds(release: Release) -> list[Release]:
+    return [
+        build
+        for build in REFERENCES
+        if build.rocm and abs(build.major - release.major) <= _BACK_PORT_DISTANCE
+    ]
+
+
+def is_in_every_neighbour(name: str, release: Release) -> bool:
+    """Whether a release surely has the builtin, for some GPU."""
+    return all(profiles_having(name, neighbour) for neighbour in release.neighbours)
 
 
 def features_needed(name: str) -> str:

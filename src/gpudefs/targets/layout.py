@@ -1,7 +1,6 @@
 """A target's types: their widths, formats and alignments."""
 
 from enum import Enum
-from functools import lru_cache
 from typing import NamedTuple
 
 from gpudefs.targets.options import LangOptions
@@ -68,9 +67,8 @@ class TypeLayout(NamedTuple):
         return self.long_width if of.rank == "long" else self.long_long_width
 
 
-@lru_cache(maxsize=512)
 def adjusted(layout: TypeLayout, lang: LangOptions, max_pointer_width: int) -> TypeLayout:
-    """The layout once a language has had its say."""
+    """The layout with the changes that a language makes, as OpenCL and -fshort-wchar do."""
     if lang.wchar_type:
         layout = layout._replace(wchar_type=_WCHAR_TYPES[lang.wchar_type])
     if lang.standard.opencl:
@@ -85,7 +83,6 @@ def adjusted(layout: TypeLayout, lang: LangOptions, max_pointer_width: int) -> T
     return layout
 
 
-@lru_cache(maxsize=128)
 def under_host(own: TypeLayout, host: TypeLayout) -> TypeLayout:
     """A device takes its host's integer types, so that both sides lay out data alike."""
     return own._replace(

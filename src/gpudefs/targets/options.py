@@ -1,87 +1,121 @@
 """The options that describe one pass, named after clang's."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
+from attrs import Attribute, field, fields, frozen
+
+from gpudefs.errors import QueryError, quote
 from gpudefs.targets.standards import Standard
 
 IEEE = "ieee"
 PRESERVE_SIGN = "preserve-sign"
+DENORMAL_MODES = (IEEE, PRESERVE_SIGN, "positive-zero", "dynamic")
+_Validator = Callable[[object, "Attribute[Any]", Any], None]
 
 
-_GNU17 = Standard("c", 2017, gnu=True)
+def _invalid(options: object, name: str, value: object, expected: str) -> QueryError:
+    return QueryError(f"{type(options).__name__}.{name} must be {expected}, not {quote(value)}")
 
 
-class _TargetFields(NamedTuple):
-    triple: str
-    cpu: str
-    features: tuple[str, ...]
-    amd_compat: bool
-    # `adjust_target_options` fills this in.
-    denormal_mode_f32: str | None
+def _is_a(kind: type) -> _Validator:
+    def validate(options: object, attribute: "Attribute[Any]", value: object) -> None:
+        if type(value) is not kind:
+            raise _invalid(options, attribute.name, value, f"of type {kind.__name__}")
+
+    return validate
 
 
-class TargetOptions(_TargetFields):
-    """Which target to create. `features` are signed names such as "+xnack"; the last one wins.
+def _one_of(*choices: object) -> _Validator:
+    def validate(options: object, attribute: "Attribute[Any]", value: object) -> None:
+        if value not in choices:
+            raise _invalid(options, attribute.name, value, f"one of {choices}")
 
-    They may be one string too, in clang's own comma-separated form.
+    return validate
+
+
+def _is_denormal_mode(options: object, attribute: "Attribute[Any]", value: object) -> None:
+    """The modes for output and input may differ, as in "preserve-sign,ieee"."""
+    if value is not None and not set(str(value).split(",", 1)).issubset(DENORMAL_MODES):
+        raise _invalid(options, attribute.name, value, f"None or one of {DENORMAL_MODES}")
+
+
+def _as_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    """One string is a list in clang's own form, such as "+xnack,-cumode"."""
+    if isinstance(names, str):
+        return tuple(names.replace(",", " ").split())
+    try:
+        return tuple(map(str, names))
+    except TypeError:
+        raise QueryError(f"{quote(names)} is neither a string nor a list of names") from None
+
+
+def _as_version(version: Iterable[int] | None) -> tuple[int, int, int] | None:
+    match tuple(version) if isinstance(version, Iterable) else version:
+        case None:
+            return None
+        case (int(major), int(minor), int(patch)):
+            return major, minor, patch
+    raise QueryError(f"a GCC version is three numbers or None, not {quote(version)}")
+
+
+@frozen(cache_hash=True)
+class TargetOptions:
+    """Which target to create.
+
+    `features` are signed names such as "+xnack", as a list or one comma-separated string. Of two
+    for one name, the last wins. `adjust_target_options` returns options with `denormal_mode_f32`.
     """
 
-    __slots__ = ()
-
-    def __new__(
-        cls,
-        triple: str,
-        cpu: str = "",
-        features: str | Iterable[str] = (),
-        amd_compat: bool = False,
-        denormal_mode_f32: str | None = None,
-    ) -> "TargetOptions":
-        listed = features.replace(",", " ").split() if isinstance(features, str) else features
-        return tuple.__new__(cls, (triple, cpu, tuple(listed), amd_compat, denormal_mode_f32))
+    triple: str = field(validator=_is_a(str))
+    cpu: str = field(default="", converter=str)
+    features: tuple[str, ...] = field(default=(), converter=_as_names)
+    amd_compat: bool = field(default=False, validator=_is_a(bool))
+    denormal_mode_f32: str | None = field(default=None, validator=_is_denormal_mode)
 
 
-class CodeGenOptions(NamedTuple):
-    """The code generation settings that reach the target.
+@frozen
+class CodeGenOptions:
+    """The code generation options that reach the target.
 
     `denormal_mode_f32` is a value of -fdenormal-fp-math; None leaves it to the GPU's default.
     """
 
-    flush_denorm: bool = False
-    denormal_mode_f32: str | None = None
+    flush_denorm: bool = field(default=False, validator=_is_a(bool))
+    denormal_mode_f32: str | None = field(default=None, validator=_is_denormal_mode)
 
 
-class LangOptions(NamedTuple):
-    """The front end's settings. Give them by name; the defaults are those of plain C."""
+@frozen(cache_hash=True, kw_only=True, slots=False)
+class LangOptions:
+    """The front end's language options. Give them by name; the defaults are those of plain C."""
 
-    standard: Standard = _GNU17
+    standard: Standard = field(default=Standard("c", 2017, gnu=True), validator=_is_a(Standard))
     assembly: bool = False
+    # False under -undef.
     predefines: bool = True
     freestanding: bool = False
-
     hip: bool = False
     # The pass compiles the device side of HIP or OpenMP offload.
     is_device: bool = False
-    openmp_version: int = 0
+    openmp_version: int = field(default=0, validator=_is_a(int))
     relocatable_device_code: bool = False
     per_thread_default_stream: bool = False
     standard_parallelism: bool = False
     approx_transcendentals: bool = False
     unsafe_fp_atomics: bool = False
     opencl_header: bool = False
-    opencl_extensions: tuple[str, ...] = ()
+    opencl_extensions: tuple[str, ...] = field(default=(), converter=_as_names)
 
     optimize: bool = False
     optimize_size: bool = False
     no_inline: bool = True
-    pic_level: int = 0
+    pic_level: int = field(default=0, validator=_is_a(int))
     pie: bool = False
-    code_model: str = "small"
-    stack_protector: int = 0
+    code_model: str = field(default="small", validator=_is_a(str))
+    stack_protector: int = field(default=0, validator=_one_of(0, 1, 2, 3))
     # 1 for branches and 2 for returns, as in __CET__.
-    cf_protection: int = 0
+    cf_protection: int = field(default=0, validator=_one_of(0, 1, 2, 3))
     sanitize_address: bool = False
     dwarf_cfi_asm: bool = False
     posix_threads: bool = False
@@ -108,25 +142,21 @@ class LangOptions(NamedTuple):
     deprecated_macro: bool = False
     blocks: bool = False
     signed_char: bool = True
-    # "short", "int" or "unsigned"; empty leaves wchar_t to the target.
-    wchar_type: str = ""
+    # Empty leaves wchar_t to the target.
+    wchar_type: str = field(default="", validator=_one_of("", "short", "int", "unsigned"))
 
-    gnuc_version: tuple[int, int, int] | None = (4, 2, 1)
+    gnuc_version: tuple[int, int, int] | None = field(default=(4, 2, 1), converter=_as_version)
     ms_extensions: bool = False
     ms_compatibility: bool = False
-    ms_version: int = 0
+    ms_version: int = field(default=0, validator=_is_a(int))
     ms_volatile: bool = False
 
-
-def as_gpus_heed(lang: LangOptions) -> LangOptions:
-    """With defaults for all that no GPU's target reads, so that more passes share its answers."""
-    return _for_gpus(*_HEEDED_BY_GPUS(lang))
-
-
-_NAMES_HEEDED = ("standard", "predefines", "hip", "is_device", "unsafe_fp_atomics", "wchar_type")
-_HEEDED_BY_GPUS = attrgetter(*_NAMES_HEEDED)
+    def __attrs_post_init__(self) -> None:
+        # One test for all the switches is much quicker than a validator on each.
+        if set(map(type, _get_switches(self))) != {bool}:
+            name = next(name for name in _SWITCHES if type(getattr(self, name)) is not bool)
+            raise _invalid(self, name, getattr(self, name), "True or False")
 
 
-@lru_cache(maxsize=256)
-def _for_gpus(*values: Any) -> LangOptions:
-    return LangOptions(**dict(zip(_NAMES_HEEDED, values, strict=True)))
+_SWITCHES = [attribute.name for attribute in fields(LangOptions) if attribute.type is bool]
+_get_switches = attrgetter(*_SWITCHES)

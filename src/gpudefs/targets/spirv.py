@@ -27,12 +27,12 @@ class SPIRV64AMDGCNTargetInfo(TargetInfo):
         return TypeLayout(max_atomic_width=lock_free, is_elf=self.triple.is_elf)
 
     def layout_as_aux(self, other: TypeLayout) -> TypeLayout:
-        return self._under_host(self.own_layout(), other)
+        return under_host(self.own_layout(), other)._replace(max_atomic_width=64)
 
-    def _under_host(self, own: TypeLayout, host: TypeLayout) -> TypeLayout:
-        is_under_aarch64 = self.aux_target is not None and self.aux_target.triple.arch == "aarch64"
-        follows_host = is_under_aarch64 and self.release not in rules.SPIRV_HAS_ATOMICS
-        return under_host(own, host)._replace(max_atomic_width=128 if follows_host else 64)
+    def _under_host(self, own: TypeLayout, host: TargetInfo) -> TypeLayout:
+        follows_host = host.triple.arch == "aarch64" and self.release not in rules.SPIRV_HAS_ATOMICS
+        layout = super()._under_host(own, host)
+        return layout._replace(max_atomic_width=128 if follows_host else 64)
 
     def _builtin_profile(self) -> str | None:
         return None if self._written else "amdgcnspirv"

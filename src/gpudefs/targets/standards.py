@@ -1,6 +1,5 @@
 """Languages and their standards."""
 
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gpudefs._tables.standards import CL_STD_VALUES, STANDARDS
@@ -14,7 +13,7 @@ from gpudefs.errors import (
 from gpudefs.releases import rules
 from gpudefs.releases.release import UPSTREAM, Release
 from gpudefs.releases.spans import span
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 ASSEMBLY = "assembler-with-cpp"
 # Each -x name with the language that it is preprocessed as.
@@ -81,15 +80,17 @@ def parse_language(name: str, release: Release) -> str:
         )
     if name == "clcpp" and release not in rules.CLCPP_INPUT:
         raise LanguageError(
-            f"{release} does not know the language 'clcpp'{others_do(rules.CLCPP_INPUT)}; "
+            f"{release} does not know the language 'clcpp'{supported_in(rules.CLCPP_INPUT)}; "
             "use 'cl' with -cl-std=CLC++"
         )
     return LANGUAGES[name]
 
 
 def _meaning(spelling: str, release: Release) -> Standard | None:
-    meanings = STANDARDS.get(spelling, {})
-    return next((Standard(*row) for row, where in meanings.items() if release in span(where)), None)
+    for row, where in STANDARDS.get(spelling, {}).items():
+        if release in span(where):
+            return Standard(*row)
+    return None
 
 
 def _suits(spelling: str, standard: Standard, language: str) -> bool:
@@ -102,20 +103,21 @@ def _suits(spelling: str, standard: Standard, language: str) -> bool:
     return not standard.opencl and standard.cplusplus == (language != "c")
 
 
-@lru_cache(maxsize=2048)
 def parse_standard(spelling: str, language: str, release: Release) -> Standard:
     """What `-std=spelling` means for an input language."""
     standard = _meaning(spelling, release)
     if standard is None:
-        taking = [other for other in UPSTREAM.values() if _meaning(spelling, other)]
+        supporting = [other for other in UPSTREAM.values() if _meaning(spelling, other)]
         known = ((name, _meaning(name, release)) for name in STANDARDS)
         fitting = {name: row for name, row in known if row and _suits(name, row, language)}
         # A draft's name is the way to say a later name in an older release.
         same = [
-            name for name, row in fitting.items() if taking and row == _meaning(spelling, taking[0])
+            name
+            for name, row in fitting.items()
+            if supporting and row == _meaning(spelling, supporting[0])
         ]
         raise LanguageStandardError(
-            f"{release} does not know the standard {quote(spelling)}{others_do(taking)}"
+            f"{release} does not know the standard {quote(spelling)}{supported_in(supporting)}"
             + did_you_mean(spelling, same or fitting)
         )
     if not _suits(spelling, standard, language):
@@ -127,18 +129,17 @@ def parse_standard(spelling: str, language: str, release: Release) -> Standard:
 
 def parse_cl_standard(spelling: str, release: Release) -> Standard:
     """What `-cl-std=spelling` means. It makes any input OpenCL."""
-    taking = span(CL_STD_VALUES.get(spelling, ""))
-    standard = _meaning(spelling.lower(), release) if release in taking else None
+    supporting = span(CL_STD_VALUES.get(spelling, ""))
+    standard = _meaning(spelling.lower(), release) if release in supporting else None
     if standard is None:
         known = (name for name, where in CL_STD_VALUES.items() if release in span(where))
         raise LanguageStandardError(
             f"{release} does not know the OpenCL standard {quote(spelling)}"
-            f"{others_do(taking)}{did_you_mean(spelling, known)}"
+            f"{supported_in(supporting)}{did_you_mean(spelling, known)}"
         )
     return standard
 
 
-@cache
 def default_standard(language: str, release: Release) -> Standard:
     """The front end's own default; the driver sometimes passes another."""
     if language == "cl":

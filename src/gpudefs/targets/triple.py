@@ -9,7 +9,7 @@ from gpudefs.errors import TripleError, UnmodelledTripleError, did_you_mean, quo
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import Span, span
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 AMDHSA = "amdgcn-amd-amdhsa"
 SPIRV = "spirv64-amd-amdhsa"
@@ -56,7 +56,7 @@ class Triple(NamedTuple):
 
 
 def names_amd_gpu(text: str) -> bool:
-    """Whether a triple is for an AMD GPU, be it valid or not."""
+    """Whether a triple is for an AMD GPU, whether or not it is valid."""
     return text.startswith(("amdgcn", "amdgpu", "r600", "spirv64-amd"))
 
 
@@ -73,19 +73,19 @@ def parse_triple(text: str, release: Release) -> Triple:
         system, environment = "windows", environment or "msvc"
     triple = Triple(arch, spelled_arch, vendor, system, environment)
 
-    taking = _releases_taking(triple) if vendor in _VENDORS and not any(extra) else None
-    if taking is None:
+    supporting = _releases_supporting(triple) if vendor in _VENDORS and not any(extra) else None
+    if supporting is None:
         hint = did_you_mean(text, _EXAMPLES) or f"; it models {', '.join(_EXAMPLES)}"
         raise UnmodelledTripleError(f"gpudefs does not model the triple {quote(text)}{hint}")
-    if release not in taking:
+    if release not in supporting:
         raise TripleError(
-            f"{release} does not know the triple {quote(text)}{others_do(taking)}; "
+            f"{release} does not know the triple {quote(text)}{supported_in(supporting)}; "
             f"did you mean {AMDHSA!r}?"
         )
     return triple
 
 
-def _releases_taking(triple: Triple) -> Span | None:
+def _releases_supporting(triple: Triple) -> Span | None:
     match triple.arch, triple.os, triple.environment:
         case "amdgcn", "amdhsa", "opencl" if triple.spelled_arch == "amdgcn":
             return rules.OPENCL_ENVIRONMENT

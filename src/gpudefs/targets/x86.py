@@ -1,29 +1,25 @@
 """The x86-64 hosts: Linux and Windows with MSVC."""
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from gpudefs._tables import x86 as table
 from gpudefs.errors import GpudefsError, RejectedFlagError, did_you_mean, quote
 from gpudefs.macros.macro import MacroBuilder
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for, span
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.spans import span, words_for
+from gpudefs.releases.wording import supported_in
 from gpudefs.targets import systems
 from gpudefs.targets.base import TargetInfo
 from gpudefs.targets.layout import INT, LONG, LONG_LONG, SHORT, FloatFormat, TypeLayout
 from gpudefs.targets.options import LangOptions
 
+# Features in the order in which they are turned on or off.
 _Steps = tuple[tuple[str, bool], ...]
 # (feature, what clang adds with it unless the user turned that off)
 COMPANIONS = (("sse4.2", "popcnt"), ("sse4.2", "crc32"), ("sse", "mmx"), ("avx", "xsave"))
-
-
-@cache
-def _cpus(release: Release) -> tuple[str, ...]:
-    around = release.neighbours
-    return tuple(cpu for cpu, where in table.CPUS.items() if all(r in span(where) for r in around))
 
 
 def _with_vector_length(cpu_features: Mapping[str, bool], written: _Steps) -> _Steps:
@@ -50,15 +46,14 @@ def _with_vector_length(cpu_features: Mapping[str, bool], written: _Steps) -> _S
     return tuple(steps)
 
 
-@lru_cache(maxsize=512)
 def _resolve(cpu: str, written: _Steps, release: Release) -> dict[str, bool]:
-    features = dict.fromkeys(rows_for(table.CPU_FEATURES.get(cpu, {}), release), True)
+    features = dict.fromkeys(words_for(table.CPU_FEATURES.get(cpu, {}), release), True)
     if not cpu:
         features["cx8"] = True
     steps = _with_vector_length(features, written) if release in rules.X86_EVEX512 else written
     for name, on in (("sse2", True), *steps):
         follow = (table.ENABLES if on else table.DISABLES).get(name, {})
-        features.update(dict.fromkeys((name, *rows_for(follow, release)), on))
+        features.update(dict.fromkeys((name, *words_for(follow, release)), on))
     for name, companion in COMPANIONS:
         exists = release in span(table.FEATURES[companion])
         if exists and features.get(name) and (companion, False) not in written:
@@ -66,10 +61,21 @@ def _resolve(cpu: str, written: _Steps, release: Release) -> dict[str, bool]:
     return features
 
 
+class _CPU(NamedTuple):
+    features: Mapping[str, bool]
+    macros: MacroBuilder
+
+
 @lru_cache(maxsize=512)
-def _cpu_macros(
-    cpu: str, written: _Steps, lacking: tuple[str, ...], release: Release
-) -> MacroBuilder:
+def _cpu(name: str, written: _Steps, system: str, release: Release) -> _CPU:
+    lacks_pushes = system == "windows" and release in rules.WINDOWS_LACKS_APX_PUSHES
+    unusable = {"push2pop2", "ppx"} if lacks_pushes else set()
+    features = {f: on for f, on in _resolve(name, written, release).items() if f not in unusable}
+    enabled = {feature for feature, on in features.items() if on}
+    return _CPU(features, _cpu_macros(name, enabled, unusable, release))
+
+
+def _cpu_macros(cpu: str, enabled: set[str], unusable: set[str], release: Release) -> MacroBuilder:
     out = MacroBuilder()
     out.define_all("__amd64__", "__amd64", "__x86_64", "__x86_64__", "__NO_MATH_INLINES")
     out.define_all("__GCC_ASM_FLAG_OUTPUTS__", "__SEG_GS", "__SEG_FS")
@@ -77,13 +83,12 @@ def _cpu_macros(
     out.define("__seg_fs", "__attribute__((address_space(257)))")
     out.define("__REGISTER_PREFIX__", "")
     out.define_all(*(f"__GCC_HAVE_SYNC_COMPARE_AND_SWAP_{size}" for size in (1, 2, 4)))
-    out.define_all(*rows_for(table.CPU_MACROS.get(cpu, {}), release))
-    enabled = {name for name, on in _resolve(cpu, written, release).items() if on} - {*lacking}
+    out.define_all(*words_for(table.CPU_MACROS.get(cpu, {}), release))
     for name in sorted(enabled):
-        out.define_all(*rows_for(table.FEATURE_MACROS.get(name, {}), release))
+        out.define_all(*words_for(table.FEATURE_MACROS.get(name, {}), release))
     if "evex512" in enabled:
         out.define("__EVEX512__")
-    apx = {signed[1:] for signed in rows_for(table.FLAGS["-mapxf"], release)}.difference(lacking)
+    apx = {signed[1:] for signed in words_for(table.FLAGS["-mapxf"], release)} - unusable
     if release in rules.X86_APX_MACRO and apx <= enabled:
         out.define("__APX_F__")
     return out
@@ -93,33 +98,32 @@ class X86_64TargetInfo(TargetInfo):
     """An x86-64 offload host."""
 
     def valid_cpu_list(self) -> tuple[str, ...]:
-        return _cpus(self.release)
+        around = self.release.neighbours
+        return tuple(cpu for cpu, where in table.CPUS.items() if span(where).has_all(around))
+
+    def is_valid_cpu_name(self, name: str) -> bool:
+        return span(table.CPUS.get(name, "")).has_all(self.release.neighbours)
 
     def _unknown_cpu(self, name: str) -> GpudefsError:
         return RejectedFlagError(
             f"{self.release} does not know the x86-64 CPU {quote(name)}"
-            + others_do(span(table.CPUS.get(name, "")))
+            + supported_in(span(table.CPUS.get(name, "")))
             + did_you_mean(name, self.valid_cpu_list())
         )
 
-    def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
-        features = _resolve(self.cpu, tuple(written.items()), self.release)
-        return {name: on for name, on in features.items() if name not in self._lacking}
+    def _resolved(self, written: Mapping[str, bool]) -> _CPU:
+        return _cpu(self.cpu, tuple(written.items()), self.triple.os, self.release)
 
-    @property
-    def _lacking(self) -> tuple[str, ...]:
-        """The features that the operating system cannot use."""
-        lacks = self.triple.os == "windows" and self.release in rules.WINDOWS_LACKS_APX_PUSHES
-        return ("push2pop2", "ppx") if lacks else ()
+    def _feature_map(self, written: Mapping[str, bool]) -> dict[str, bool]:
+        return dict(self._resolved(written).features)
 
     def own_layout(self) -> TypeLayout:
-        # The releases around a snapshot differ in some features, but seldom in the types.
-        if (
-            not self.release.follows
-            and len(found := {r.own_layout() for r in self._readings()}) < 2
-        ):
-            return found.pop()
-        features = self._feature_map(self._written)
+        if self.release.has_variants:
+            # The variants differ in some features, but seldom in the types.
+            layouts = {variant.own_layout() for variant in self._variants()}
+            if len(layouts) == 1:
+                return layouts.pop()
+        features = self._resolved(self._written).features
         layout = TypeLayout(
             biggest_alignment=128,
             is_elf=self.triple.is_elf,
@@ -145,7 +149,7 @@ class X86_64TargetInfo(TargetInfo):
         )
 
     def _define_macros(self, lang: LangOptions, out: MacroBuilder) -> None:
-        out.update(_cpu_macros(self.cpu, tuple(self._written.items()), self._lacking, self.release))
+        out.update(self._resolved(self._written).macros)
         ending = "__" if self.release in rules.CODE_MODEL_MACRO_ENDS_IN_TWO else "_"
         out.define(f"__code_model_{lang.code_model}{ending}")
         if lang.cf_protection:

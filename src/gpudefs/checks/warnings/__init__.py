@@ -1,1 +1,4 @@
-"""The warnings that a command earns by its own words, where -Werror makes them fatal."""
+"""The warnings that a command earns by its own flags, where -Werror makes them fatal.
+
+A warning changes no macro, so only `gpudefs check` asks about them.
+"""

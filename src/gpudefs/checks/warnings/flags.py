@@ -1,235 +1,161 @@
-"""The warnings that flags earn, alone or beside each other."""
+"""The warnings that flags earn.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import Final, NamedTuple
+The table has what each flag earns by itself. What flags do together is not measured, so one rule
+covers it: a warning is certain only if no other flag can silence it, and two flags that set the
+same thing may earn one.
+"""
 
-from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import Arg, Args, family
-from gpudefs.driver.options.front_end import passed_through
+import re
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from gpudefs.checks.warnings.severity import UNUSED, CommandWarning, WarningOption, is_switch
+from gpudefs.driver.lowering import floating_point
+from gpudefs.driver.lowering.sanitizers import supports_address_sanitizer
+from gpudefs.driver.options.arguments import INPUT, Arg, Args, family
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.support import ANY_VALUE, CLANG_CL, SPIRV_OFFLOAD, exists, table_keys
-from gpudefs.driver.options.toolchain import HIP, OPENMP, Toolchain
-from gpudefs.driver.warnings.severity import (
-    IGNORED,
-    UNUSED,
-    check_switches,
-    cure,
-    is_switch,
-    refuse_if_fatal,
-)
-from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
-from gpudefs.gpus.target_id import SPIRV_PROCESSOR
-from gpudefs.releases import rules
+from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
+from gpudefs.driver.options.support import ANY_VALUE, CLANG_CL, exists, table_keys
+from gpudefs.driver.options.toolchain import OPENMP, Toolchain
+from gpudefs.driver.passes.pass_options import PassOptions
+from gpudefs.driver.passes.xarch import applies
+from gpudefs.errors import did_you_mean, quote
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for
+from gpudefs.releases.spans import span, words_for
+from gpudefs.releases.wording import supported_in
 
-# In the tables, this stands for a command that goes on to link.
-LINKS: Final = "<links>"
-# Beside the modes of the driver, the tables have a front end for a GPU and one for each host.
-ON_GPU: Final = "<gpu>"
-# A GPU triple with an OS other than amdhsa has a tool chain, and so a mode, of its own.
-OTHER_OS: Final = "+os"
-# A pair may be measured for all of HIP, of OpenMP or of this.
-NO_OFFLOAD: Final = "<direct>"
-# What the key of one of the front end's own options starts with.
-FOR_FRONT_END: Final = "-Xclang "
-
-# No other flag bears on these.
-_UNCONDITIONAL = (IGNORED, "deprecated", "deprecated-ofast")
+# The rare flags are measured with HIP on Linux only. Their rows have this for a mode.
+EVERY_MODE: Final = "*"
+_UNKNOWN_WARNING = "unknown-warning-option"
+_IGNORED_FOR_GPU = "option-ignored"
+# No other flag silences these, unless it overrides the flag that earns them.
+_UNCONDITIONAL = ("ignored-optimization-argument", "deprecated", "deprecated-ofast")
+_NOT_GROUPS = ("error", "everything", "fatal-errors", "system-headers")
 _MUTING = {"--start-no-unused-arguments": True, "--end-no-unused-arguments": False}
-_OTHER_ACTIONS = """--analyze --migrate --precompile -emit-ast -emit-cir -extract-api
-    -module-file-info -rewrite-legacy-objc -rewrite-objc -verify-pch /E /EP /P""".split()
-_FULL_DEBUG_INFO = ("-g", "-g2", "-g3", "-ggdb", "-ggdb2", "-ggdb3", "-gdwarf-4", "-gdwarf-5")
+# Flags that set the same thing, and the warnings that two of them may earn together.
+_COMPETING = (
+    (floating_point.FLAGS, ("overriding-option", "overriding-t-option")),
+    (STOP_BEFORE_LINKING, (UNUSED,)),
+    (("-MD", "-MMD"), (UNUSED,)),
+)
 
-_Row = Mapping[tuple[str, ...], Mapping[str, str]]
+
+def flag_warnings(args: Args, passes: Sequence[PassOptions]) -> Iterator[CommandWarning]:
+    toolchain = passes[0].side.toolchain
+    links = INPUT in args and not args.has_any(*STOP_BEFORE_LINKING)
+    is_muted = False
+    for arg in args.every:
+        is_muted = _MUTING.get(arg.name, is_muted)
+        for warning in _warnings_of(arg, args, passes):
+            # A link has a use for many flags that a compile leaves unused.
+            if warning.group != UNUSED or not (is_muted or links):
+                yield warning
+    yield from _competing_flags(args)
+    yield from _ignored_for_gpus(args, passes)
+    if (
+        not links
+        and not toolchain.clang_cl
+        and args.last_name(INPUT, "-x") == "-x"
+        and INPUT in args
+    ):
+        yield CommandWarning(UNUSED, f"{quote(args['-x'])} comes after the last input")
 
 
-class _Flag(NamedTuple):
-    """`keys` may stand for it in the tables, the closest first, and `modes` are its rows there."""
+def _warnings_of(arg: Arg, args: Args, passes: Sequence[PassOptions]) -> Iterator[CommandWarning]:
+    toolchain = passes[0].side.toolchain
+    release = toolchain.release
+    if arg.name == INPUT:
+        if re.fullmatch(r".*\.(o|a|so[.\d]*|obj|lib)", arg.value):
+            yield CommandWarning(UNUSED, f"the linker's input {quote(arg)} is unused")
+    elif is_switch(arg) or arg.name == "-R":
+        yield from _unknown_warning_option(arg, release)
+    elif arg.name == "-Xarch_":
+        if not any(applies(arg, each.side.toolchain, each.target_id) for each in passes):
+            yield CommandWarning(UNUSED, f"no pass takes {quote(arg)}")
+        for inner in parse_arguments([arg.value, ""]):
+            yield from (w._replace(is_certain=False) for w in _warnings_of(inner, args, passes))
+    elif toolchain.clang_cl and arg.spelling and not exists(arg, release, "cl"):
+        if not exists(arg, release):
+            yield CommandWarning("unknown-argument", f"{quote(arg)} is unknown")
+    elif arg.spelling:
+        yield from _measured_warnings(arg, args, toolchain)
 
-    written: Arg
-    keys: Sequence[str]
-    modes: Sequence[str]
-    may_be_unused: bool = False
+
+def _unknown_warning_option(arg: Arg, release: Release) -> Iterator[CommandWarning]:
+    from gpudefs._tables.warnings import GROUPS
+
+    if arg.name == "-R":
+        if not re.match(r"(no-)?(pass|everything|module-build)", arg.value):
+            yield CommandWarning(_UNKNOWN_WARNING, f"it does not know {quote(arg)}")
+        return
+    _, prefix, name = WarningOption.of(arg)
+    if arg.name != "-W" or not name or name.startswith("larger-than-") or arg.spelling[:1] == "/":
+        return
+    with_any_value = re.sub("=.*", "=", name)
+    knowing = span(GROUPS.get(name) or GROUPS.get(with_any_value, ""))
+    if release not in knowing or (prefix and name in _NOT_GROUPS):
+        hint = supported_in(knowing) or did_you_mean(name, GROUPS, cutoff=0.9)
+        yield CommandWarning(_UNKNOWN_WARNING, f"it does not know {quote(arg)}{hint}", True)
 
 
 def keys_of(arg: Arg) -> list[str]:
+    """The keys that may stand for a flag in the table of warnings, the most exact first."""
     if arg.name == "-W":
         return [f"-W{arg.value[:2]}{ANY_VALUE}"]
     return [*table_keys(arg), arg.name + arg.value, arg.name + ANY_VALUE]
 
 
-def check_flags(args: Args, toolchain: Toolchain) -> None:
-    check_switches(args, toolchain.fatal, toolchain.release)
-    _check_core_features(args, toolchain)
-    _check_actions(args, toolchain)
-    flags = [*_driver_flags(args, toolchain)]
-    # The host's CPU is the front end's business too.
-    handed_on = (*parse_arguments(passed_through(args), "cc1"), *args.all("-march=")[-1:])
-    flags += _front_end_flags(handed_on, toolchain)
-    _check_alone(flags, _in_force(args, toolchain), toolchain)
-    _check_pairs([*_setting_of(args, toolchain), *flags], _beside_host(args), toolchain)
-
-
-def check_cc1_flags(args: Args, toolchain: Toolchain) -> None:
-    check_switches(args, toolchain.fatal, toolchain.release)
-    _check_core_features(args, toolchain)
-    _check_alone(_front_end_flags(args.every, toolchain), set(), toolchain)
-
-
-def on_host(kind: str) -> str:
-    return f"<{kind}>"
-
-
-def _front_ends(toolchain: Toolchain) -> list[str]:
-    runs = toolchain.runs if toolchain.host else "device"
-    return [*[ON_GPU] * (runs != "host"), *[on_host(toolchain.kind)] * (runs != "device")]
-
-
-def _mode(toolchain: Toolchain) -> str:
-    os, kind = toolchain.triple.os, toolchain.kind
-    is_other = (kind == "r600" and bool(os)) or (kind == "amdgcn" and os != "amdhsa")
-    return toolchain.mode + OTHER_OS * is_other
-
-
-def _beside_host(args: Args) -> list[str]:
-    return [SPIRV_OFFLOAD] * any(SPIRV_PROCESSOR in a.value for a in args.all("--offload-arch="))
-
-
-def _front_end_flags(args: Iterable[Arg], toolchain: Toolchain) -> list[_Flag]:
-    modes, options = _front_ends(toolchain), (arg for arg in args if not is_switch(arg))
-    return [_Flag(arg, [FOR_FRONT_END + key for key in keys_of(arg)], modes) for arg in options]
-
-
-def _check_actions(args: Args, toolchain: Toolchain) -> None:
-    """The driver takes the action that stops soonest, and may leave another unused."""
-    rare, usual = args.last(*_OTHER_ACTIONS), args.last(*spellings.STOP_BEFORE_LINKING)
-    if rare and usual and usual.spelling:
-        cause = f"{quote(rare)} does not go with {quote(usual)}"
-        refuse_if_fatal(cause, [UNUSED], toolchain.fatal)
-
-
-def _check_core_features(args: Args, toolchain: Toolchain) -> None:
-    is_opencl = toolchain.is_opencl or any("-cl-std=" in str(arg) for arg in args.every)
-    may_lack = toolchain.kind == "r600" or any("-cl-ext=" in str(arg) for arg in args.every)
-    if is_opencl and may_lack:
-        refuse_if_fatal("the GPU lacks a core feature", ["pedantic-core-features"], toolchain.fatal)
-
-
-def _driver_flags(args: Args, toolchain: Toolchain) -> Iterator[_Flag]:
-    modes = [_mode(toolchain), *_front_ends(toolchain), *_beside_host(args)]
-    is_muted = False
-    for arg in args.every:
-        is_muted = _MUTING.get(arg.name, is_muted)
-        if arg.name == spellings.WRITTEN_IN_CL:
-            arg = Arg("", arg.text.removeprefix(arg.value), arg.value, arg.text)
-            if arg.spelling and not exists(arg, toolchain.release, "cl"):
-                refuse_if_fatal(f"{quote(arg)} is unknown", ["unknown-argument"], toolchain.fatal)
-            yield _Flag(arg, table_keys(arg), [CLANG_CL], is_muted)
-        elif arg.name == "-Xarch_":
-            yield from _behind_xarch(arg, toolchain, is_muted)
-        elif arg.name == spellings.LATE_LANGUAGE:
-            refuse_if_fatal(f"{quote(arg)} follows the last input", [UNUSED], toolchain.fatal)
-        elif _counts(arg, args, toolchain.release):
-            yield _Flag(arg, keys_of(arg), modes, is_muted)
-
-
-def _counts(arg: Arg, args: Args, release: Release) -> bool:
-    """Not what says how to treat warnings, what nobody wrote, or a level that a later one ends."""
-    if is_switch(arg) or not (arg.spelling or arg.name in spellings.HARMLESS_BY_KIND):
-        return False
-    outlasts = arg.value == "fast" and release in rules.OFAST_WARNS_IF_OVERRIDDEN
-    return arg.name != "-O" or arg is args["-O"] or outlasts
-
-
-def _behind_xarch(xarch: Arg, toolchain: Toolchain, is_muted: bool) -> Iterator[_Flag]:
-    selector = xarch.spelling.removeprefix("-Xarch_")
-    is_for_host = selector in ("host", toolchain.triple.spelled_arch)
-    side, front_end = ("host", on_host(toolchain.kind)) if is_for_host else ("device", ON_GPU)
-    modes = [f"{toolchain.table_kind}/-Xarch_{side}", front_end]
-    modes += [toolchain.mode] * (toolchain.runs != "both")
-    for arg in parse_arguments([xarch.value]):
-        if not is_muted and not (toolchain.host and exists(arg, toolchain.release)):
-            refuse_if_fatal(f"{quote(xarch)} is unused", [UNUSED], toolchain.fatal)
-        if not is_switch(arg):
-            yield _Flag(xarch, keys_of(arg), modes, is_muted)
-
-
-def _setting_of(args: Args, toolchain: Toolchain) -> list[_Flag]:
-    """What holds of the whole command. In a pair, it comes before any flag."""
-    names = [f"-x{toolchain.language}"]
-    names += [LINKS] * (not args.has_any(*spellings.STOP_BEFORE_LINKING, *_OTHER_ACTIONS))
-    return [_Flag(Arg(name), [name], ()) for name in names]
-
-
-def _in_force(args: Args, toolchain: Toolchain) -> set[str]:
-    """What a command has that may give another flag a use."""
-    found = {flag.keys[0] for flag in _setting_of(args, toolchain)}
-    found.update(map(str, {family(arg): arg for arg in args.every}.values()))
-    if any("-fno-sanitize=" in str(arg) for arg in args.every):
-        found = {text for text in found if "-fsanitize=" not in text}
-    else:
-        found.update(map(str, args.all("-fsanitize=", "-Xarch_")))
-    found -= {"-g", "-O2"}
-    if args.last_name(*spellings.DEBUG_FLAGS, *spellings.NO_DEBUG_FLAGS) in _FULL_DEBUG_INFO:
-        found.add("-g")
-    if args.value("-O") in ("2", "3"):
-        found.add("-O2")
-    return found
-
-
-@cache
-def _rows() -> dict[str, _Row]:
+def _measured_warnings(arg: Arg, args: Args, toolchain: Toolchain) -> Iterator[CommandWarning]:
     from gpudefs._tables.warnings import ALONE
 
-    return {key: row for keys, row in ALONE.items() for key in keys}
-
-
-def _check_alone(flags: Iterable[_Flag], in_force: set[str], toolchain: Toolchain) -> None:
-    release, rows = toolchain.release, _rows()
-    for flag in flags:
-        key = next((key for key in flag.keys if key in rows), "")
-        for (warning, *users), where in rows.get(key, {}).items():
-            if warning not in toolchain.fatal or (warning == UNUSED and flag.may_be_unused):
-                continue
-            if set(flag.modes).isdisjoint(rows_for(where, release)) or in_force.intersection(users):
-                continue
-            message = (
-                f"{release} warns of {quote(flag.written)}, which -Werror makes fatal; "
-                f"drop it or add {cure(warning)}"
-            )
-            is_as_measured = key == str(flag.written) or (
-                warning == IGNORED and flag.written.name != "-Xarch_"
-            )
-            if warning in _UNCONDITIONAL and is_as_measured:
-                raise RejectedFlagError(message, flag.written)
-            raise UnsupportedFlagError(f"unless another flag bears on it, {message}")
-
-
-@cache
-def _paired_keys() -> frozenset[str]:
-    from gpudefs._tables.warnings import PAIRS
-
-    return frozenset(PAIRS).union(*PAIRS.values())
-
-
-def _check_pairs(flags: Iterable[_Flag], more_modes: Iterable[str], toolchain: Toolchain) -> None:
-    from gpudefs._tables.warnings import PAIRS
-
-    kinds = {ANY_VALUE, toolchain.offload or NO_OFFLOAD, _mode(toolchain._replace(runs="both"))}
-    kinds.update(more_modes)
-    # What is measured for HIP holds for C++, and one side by itself is measured with one host.
-    kinds.update([HIP] * toolchain.is_cplusplus)
-    if toolchain.host and toolchain.runs != "both":
-        kinds.add(f"{OPENMP if toolchain.offload == OPENMP else 'linux'}/{toolchain.runs}")
-    earlier: dict[str, Arg] = {}
-    for flag in flags:
-        if not (key := next((key for key in flag.keys if key in _paired_keys()), "")):
+    row = next((ALONE[key] for key in keys_of(arg) if key in ALONE), {})
+    mode = _nearest_mode(toolchain)
+    is_overridden = any(
+        family(other) == family(arg) and other != arg
+        for other in args.every[args.every.index(arg) :]
+    )
+    for (group, *silencers), modes in row.items():
+        is_silenced = any(str(other).startswith(tuple(silencers)) for other in args.every)
+        if is_silenced or {mode, EVERY_MODE}.isdisjoint(words_for(modes, toolchain.release)):
             continue
-        for first, other in earlier.items():
-            for warning, where in PAIRS.get(first, {}).get(key, {}).items():
-                if kinds.intersection(rows_for(where, toolchain.release)):
-                    cause = f"{quote(flag.written)} does not go with {quote(other)}"
-                    refuse_if_fatal(cause, [warning], toolchain.fatal)
-        earlier[key] = flag.written
+        is_as_measured = toolchain.mode == "linux/both" or toolchain.mode == mode
+        is_certain = group in _UNCONDITIONAL and is_as_measured and not is_overridden
+        what = "unused" if group == UNUSED else "ignored, deprecated or unsupported"
+        yield CommandWarning(group, f"{quote(arg)} is {what}", is_certain)
+
+
+def _nearest_mode(toolchain: Toolchain) -> str:
+    """The one of the measured modes that is most like the command."""
+    if toolchain.clang_cl:
+        return CLANG_CL
+    if toolchain.offload == OPENMP:
+        return "openmp"
+    if toolchain.host:
+        return "windows" if toolchain.kind == "windows" else "linux"
+    return "opencl" if toolchain.is_opencl else "amdgcn"
+
+
+def _competing_flags(args: Args) -> Iterator[CommandWarning]:
+    for names, groups in _COMPETING:
+        flags = list(dict.fromkeys(args.all(*names)))
+        # Of the floating-point flags, only those with a value are said to be overridden.
+        may_compete = names is not floating_point.FLAGS or any(arg.value for arg in flags)
+        if len(flags) > 1 and may_compete:
+            cause = f"{quote(flags[-1])} overrides {quote(flags[0])}"
+            yield from (CommandWarning(group, cause) for group in groups)
+
+
+def _ignored_for_gpus(args: Args, passes: Sequence[PassOptions]) -> Iterator[CommandWarning]:
+    """The flags that the driver drops for some GPUs only."""
+    wants_sanitizer = any(arg.value == "address" for arg in args.all("-fsanitize="))
+    wants_sanitizer &= args.has_flag("-fgpu-sanitize", True)
+    for each in passes:
+        toolchain, gpu = each.side.toolchain, each.target_id
+        if toolchain.triple.is_gpu and set(each.side.gpu_features) - set(each.target.features):
+            yield CommandWarning(_IGNORED_FOR_GPU, f"{gpu or toolchain.triple} ignores a -m flag")
+        if (
+            wants_sanitizer
+            and toolchain.is_device
+            and not supports_address_sanitizer(gpu, toolchain)
+        ):
+            yield CommandWarning(_IGNORED_FOR_GPU, f"{gpu} has no address sanitizer without xnack+")

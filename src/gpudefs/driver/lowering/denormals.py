@@ -4,15 +4,15 @@ from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.toolchain import HIP, Toolchain
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.targets.options import IEEE, PRESERVE_SIGN, CodeGenOptions
+from gpudefs.targets.options import DENORMAL_MODES, IEEE, PRESERVE_SIGN, CodeGenOptions
 
 _RESETS = ("-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-model=")
 
 
 def denormal_mode(arg: Arg, release: Release) -> str:
     """The mode that a flag names: one word, or "output,input" if the two differ."""
-    modes = [IEEE, PRESERVE_SIGN, "positive-zero"]
-    modes += ["dynamic"] if release in rules.DYNAMIC_DENORMALS else []
+    has_dynamic = release in rules.DYNAMIC_DENORMALS
+    modes = [mode for mode in DENORMAL_MODES if mode != "dynamic" or has_dynamic]
     for_output, _, for_input = arg.value.partition(",")
     for_output = for_output or IEEE
     if not {for_output, for_input or IEEE} <= set(modes):
@@ -21,7 +21,9 @@ def denormal_mode(arg: Arg, release: Release) -> str:
 
 
 def check_denormal_modes(args: Args, front_end: Args, release: Release) -> None:
-    modes = list(args.all("-fdenormal-fp-math="))
+    modes = args.all("-fdenormal-fp-math=")
+    if not (modes or front_end):
+        return
     if release in rules.DENORMAL_FEATURES:
         # Here the driver checks nothing, and forwards only the mode that is still in force.
         last = args.last("-fdenormal-fp-math=", *_RESETS)
@@ -35,11 +37,11 @@ def codegen_options(
 ) -> CodeGenOptions:
     """`args` are the driver's, and `front_end` what -Xclang or -cc1 gave."""
     release, is_hip = toolchain.release, toolchain.offload == HIP
-    hip_flush = args.setting("-fgpu-flush-denormals-to-zero") if is_hip else None
+    hip_flush = args.enabled("-fgpu-flush-denormals-to-zero") if is_hip else None
     opencl_flush = "-cl-denorms-are-zero" in args
     if release in rules.DENORMAL_FEATURES:
         on_device = toolchain.is_device and (
-            hip_flush or "-fcuda-flush-denormals-to-zero" in front_end
+            bool(hip_flush) or "-fcuda-flush-denormals-to-zero" in front_end
         )
         return CodeGenOptions(
             flush_denorm=on_device or opencl_flush or "-cl-denorms-are-zero" in front_end

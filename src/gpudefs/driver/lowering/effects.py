@@ -1,34 +1,39 @@
-"""Flags that have no rule, but whose effect on a few macros is measured."""
+"""The measured flags: those that have no rule, but whose effect on macros is in a table.
+
+Each flag is measured alone. Wherever the measurement may not apply, such as beside another flag
+that touches the same macros, those macros are unknown.
+"""
 
 from collections.abc import Container, Mapping, Sequence
 from enum import Enum, auto
-from functools import cache
 from typing import Final, NamedTuple
 
-from gpudefs.driver.options.arguments import Arg, Args, family
-from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.spellings import MEASURED_IN_CL
+from gpudefs.driver.lowering.machine import PIC_MACROS
+from gpudefs.driver.options.arguments import Arg, Args, Options, family
 from gpudefs.driver.options.support import (
     CLANG_CL,
     SPIRV_OFFLOAD,
-    refusal,
     support_for,
     table_keys,
+    unsupported,
 )
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import UnsupportedFlagError, quote
-from gpudefs.gpus.macro_names import choosing_macros, target_macros, varying_macros
+from gpudefs.gpus.macro_names import GPU_NAME_MACROS, GPU_SPECIFIC_MACROS, TARGET_MACROS
 from gpudefs.macros.defines import Defines, changed, known_macros
 from gpudefs.macros.macro import Definition
-from gpudefs.macros.unknowns import Doubt, Gap
+from gpudefs.macros.unknowns import UnknownMacro, UnknownNames
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
 from gpudefs.targets.options import LangOptions
 
-# Among a flag's changes, this stands for all names but `sure_names` and the user's own.
+# A few flags, such as -m32, change the target, and with it too many macros to list. Among their
+# changes, this key stands for every reserved name but `STABLE_NAMES`.
 ALL_OTHERS: Final = "_*"
-_POSITION_INDEPENDENCE = ("__PIC__", "__pic__", "__PIE__", "__pie__")
-_COMPILERS_VERSION = ("__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__")
+STABLE_NAMES = TARGET_MACROS.union(
+    ("__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__")
+)
+
 # {macro: {its text without the flag: its text with it}}. None is "undefined".
 Changes = Mapping[str, Mapping[str | None, str | None]]
 
@@ -40,147 +45,157 @@ class Effect(NamedTuple):
     changes: Changes
 
     @property
-    def is_sweeping(self) -> bool:
+    def changes_target(self) -> bool:
         return ALL_OTHERS in self.changes
 
 
 class _Names(Enum):
-    UNSURE = auto()
+    """A container of names. It is an enum so that it can be hashed and pickled."""
+
+    ALL_BUT_STABLE = auto()
 
     def __contains__(self, name: object) -> bool:
-        return name not in sure_names()
+        return name not in STABLE_NAMES
 
 
-@cache
-def sure_names() -> frozenset[str]:
-    """A flag that changes too much to list is answered only if it leaves these alone."""
-    return target_macros().union(_COMPILERS_VERSION)
-
-
-def place_of(mode: str, side: str, lang: LangOptions) -> str:
+def pass_key(mode: str, side: str, lang: LangOptions) -> str:
     """A pass's name in the table of effects, such as "linux/device-only/c++"."""
     kind, _, runs = mode.partition("/")
-    dialect = "asm" if lang.assembly else "cl" * bool(lang.standard.opencl) + lang.standard.language
-    return f"{kind}/{side}{'-only' * (runs == side)}/{dialect}"
+    dialect = ("cl" if lang.standard.opencl else "") + lang.standard.language
+    return f"{kind}/{side}{'-only' if runs == side else ''}/{'asm' if lang.assembly else dialect}"
 
 
-def changes_of(arg: Arg, place: str, release: Release) -> Changes:
+def changes_of(arg: Arg, key: str, release: Release) -> Changes:
+    """The table's row for a flag in the pass that `key` names."""
     from gpudefs._tables.effects import EFFECTS
 
-    for key in table_keys(arg):
-        rows = EFFECTS.get(key, ())
-        for places, releases, changes in rows:
-            if release in span(releases) and place in places.split():
-                # Few contexts have these four, so a flag that moves one anywhere may move any.
-                moves = any(
-                    name in row[2]
-                    for row in rows
-                    if release in span(row[1])
-                    for name in _POSITION_INDEPENDENCE
-                )
-                unsure: Changes = {name: {None: None} for name in _POSITION_INDEPENDENCE if moves}
-                return {**unsure, **changes}
-    raise refusal(arg, place.partition("/")[0], release, [])
+    for flag in table_keys(arg):
+        rows = [row for row in EFFECTS.get(flag, ()) if release in span(row[1])]
+        for passes, _, changes in rows:
+            if key not in passes.split():
+                continue
+            # Few measurements have these macros, so a flag that changes one may change any.
+            if any(name in others for _, _, others in rows for name in PIC_MACROS):
+                return {**{name: {None: None} for name in PIC_MACROS}, **changes}
+            return changes
+    raise unsupported(arg, key, release)
 
 
 def effects_in_pass(
-    args: Args,
-    without_rule: Sequence[Arg],
-    handed: Sequence[Arg],
-    toolchain: Toolchain,
-    lang: LangOptions,
-) -> list[Effect]:
-    release, side = toolchain.release, "device" if toolchain.triple.is_gpu else "host"
+    args: Args, unmodelled: Options, from_xarch: Options, toolchain: Toolchain, lang: LangOptions
+) -> tuple[Effect, ...]:
+    """The arguments are those of `SideFlags`."""
+    cl_flags = toolchain.clang_cl.measured if toolchain.clang_cl else ()
+    effects = []
+    for arg in unmodelled:
+        changes = _changes_in_pass(arg, arg in from_xarch, toolchain, lang)
+        if changes is not None:
+            effects.append(Effect(arg, changes))
+    for arg in cl_flags:
+        key = pass_key(CLANG_CL, toolchain.side, lang)
+        effects.append(Effect(arg, changes_of(arg, key, toolchain.release)))
+    if not effects:
+        return ()
+    # Nothing was measured under -undef, or with a sanitizer kept from the device.
+    withholds_sanitizer = toolchain.is_device and "-fno-gpu-sanitize" in args
+    is_as_measured = lang.predefines and not (withholds_sanitizer and "-fsanitize=" in args)
+    others = [*unmodelled, *args.all("-fno-sanitize=")]
+    others += toolchain.clang_cl.unmodelled if toolchain.clang_cl else ()
+    distinct = list({str(effect.flag): effect for effect in effects}.values())
+    return tuple(
+        effect
+        if not _interacts(effect, distinct, others) and is_as_measured
+        else Effect(effect.flag, _all_unknown(*effect.changes))
+        for effect in distinct
+    )
 
-    def measured(arg: Arg, mode: str) -> Changes | None:
-        if mode != CLANG_CL and support_for(arg, mode, release) == "harmless":
+
+def _changes_in_pass(
+    arg: Arg, is_from_xarch: bool, toolchain: Toolchain, lang: LangOptions
+) -> Changes | None:
+    """None for a harmless flag."""
+    release = toolchain.release
+
+    def measured(mode: str) -> Changes | None:
+        if support_for(arg, mode, release) == "harmless":
             return None
-        return changes_of(arg, place_of(mode, side, lang), release)
+        return changes_of(arg, pass_key(mode, toolchain.side, lang), release)
 
-    found = []
-    for arg in without_rule:
-        changes = measured(arg, toolchain.mode_alone if arg in handed else toolchain.mode)
-        if toolchain.is_device and toolchain.triple.arch == "spirv64":
-            # That was measured with one host, and the rest with a GPU.
-            other = measured(arg, SPIRV_OFFLOAD) or {}
-            if other != (changes or {}):
-                changes = {name: {} for name in (*(changes or ()), *other)}
-        changes = changes and _widened(changes, arg in handed)
-        if changes and ALL_OTHERS in changes and toolchain.runs != "both" and not toolchain.host:
-            raise refusal(arg, toolchain.kind, release, [])
-        found += [] if changes is None else [Effect(arg, changes)]
-    for mark in args.all(MEASURED_IN_CL):
-        (arg,) = parse_arguments([mark.text], "cl")
-        found.append(Effect(arg, measured(arg, CLANG_CL) or {}))
-    # Sanitizers were measured without this flag, which may keep them from a device.
-    is_withheld = toolchain.is_device and "-fno-gpu-sanitize" in args and "-fsanitize=" in args
-    is_usual = lang.predefines and not is_withheld
-    return _settled(found, [*without_rule, *args.all("-fno-sanitize=")], is_usual)
-
-
-def _widened(changes: Changes, is_handed: bool) -> Changes:
-    """With the macros unknown for which the measurement does not speak."""
-    if not choosing_macros().isdisjoint(changes):
+    changes = measured(toolchain.mode_running(toolchain.side) if is_from_xarch else toolchain.mode)
+    if toolchain.is_device and toolchain.triple.arch == "spirv64":
+        # SPIR-V was measured with one host, and the other hosts with a GPU.
+        for_spirv = measured(SPIRV_OFFLOAD) or {}
+        if for_spirv != (changes or {}):
+            changes = _all_unknown(*(changes or ()), *for_spirv)
+    if not changes:
+        return changes
+    if ALL_OTHERS in changes and toolchain.runs != "both" and not toolchain.host:
+        raise unsupported(arg, toolchain.mode, release)
+    if not GPU_NAME_MACROS.isdisjoint(changes):
         # It changes the pass's GPU, and was measured with one GPU only.
-        return {name: {} for name in (*changes, *sorted(varying_macros()))}
-    if is_handed and not sure_names().isdisjoint(changes):
-        # It may work by changing the driver's plan, which is made before -Xarch_ is read.
-        return {name: {} for name in changes}
+        return _all_unknown(*changes, *sorted(GPU_SPECIFIC_MACROS))
+    if is_from_xarch and not STABLE_NAMES.isdisjoint(changes):
+        # It may work by changing which passes there are, and -Xarch_ comes too late for that.
+        return _all_unknown(*changes)
     return changes
 
 
-def _settled(effects: Sequence[Effect], flags: Sequence[Arg], is_usual: bool) -> list[Effect]:
-    """Each effect was measured by itself, so it is unknown beside another that bears on it."""
-    kept = []
-    for effect in {str(effect.flag): effect for effect in effects}.values():
-        own, stem = effect.flag, family(effect.flag)
-        is_list = stem.endswith("sanitize")
-        others = [arg for arg in flags if str(arg) != str(own)]
-        rivals = [a for a in others if family(a) == stem and not (is_list and a.name == own.name)]
-        if others and effect.is_sweeping:
-            raise _not_together(own, others[0])
-        for other in effects:
-            if str(other.flag) != str(own) and other.changes.keys() & effect.changes.keys():
-                if other.flag not in rivals and not is_list:
-                    raise _not_together(own, other.flag)
-                rivals.append(other.flag)
-        is_sure = is_usual and not rivals
-        kept.append(effect if is_sure else Effect(own, {name: {} for name in effect.changes}))
-    return kept
+def _all_unknown(*names: str) -> Changes:
+    return {name: {} for name in names}
+
+
+def _interacts(effect: Effect, effects: Sequence[Effect], flags: Sequence[Arg]) -> bool:
+    """Whether another flag may alter what this one does. Raises if nothing bounds the result."""
+    own = effect.flag
+    others = [arg for arg in flags if str(arg) != str(own)]
+    if others and effect.changes_target:
+        raise _not_together(own, others[0])
+    # The names of a sanitizer list add up, where any other flag overrides its earlier values.
+    is_list = family(own).endswith("sanitize")
+    relatives = [
+        arg
+        for arg in others
+        if family(arg) == family(own) and not (is_list and arg.name == own.name)
+    ]
+    overlapping = [
+        other.flag
+        for other in effects
+        if other is not effect and other.changes.keys() & effect.changes.keys()
+    ]
+    for flag in overlapping:
+        if flag not in relatives and not is_list:
+            raise _not_together(own, flag)
+    return bool(relatives or overlapping)
 
 
 def _not_together(first: Arg, second: Arg) -> UnsupportedFlagError:
     return UnsupportedFlagError(
-        f"gpudefs cannot tell what {quote(first)} and {quote(second)} do together"
+        f"gpudefs cannot tell what {quote(first)} and {quote(second)} do together; remove one"
     )
 
 
 def with_effects(
-    defines: Defines, effects: Sequence[Effect], given: Container[str], has_processor: bool
+    defines: Defines, effects: Sequence[Effect], user_names: Container[str], has_processor: bool
 ) -> Defines:
-    """`given` are the names in the user's -D and -U, which may come before or after a flag's.
+    """`user_names` are those of the user's -D and -U, which may come before or after a flag's.
 
-    Effects are measured for a GPU. With none, clang leaves out most of the target's macros.
+    Effects are measured with a GPU. With none, clang leaves out most of the target's macros.
     """
-    results: dict[str, Definition | Doubt | None] = {}
-    gaps = []
+    results: dict[str, Definition | UnknownMacro | None] = {}
+    unlisted = []
     for flag, changes in effects:
-        doubt = Doubt(f"{quote(flag)} changes it in a way that is not modelled")
+        unknown = UnknownMacro(f"{quote(flag)} changes it in a way that is not modelled")
         for name, after in changes.items():
-            before = defines.look_up(name)
             if name == ALL_OTHERS:
-                there = known_macros(defines).keys() - sure_names()
-                results |= {each: doubt for each in there if each[0] == "_" or each not in given}
-                gaps.append(Gap(f"{quote(flag)} may define it", _Names.UNSURE))
-            elif (
-                (before is None or isinstance(before, str))
-                and before in after
-                and (
-                    after[before] == before
-                    or (name not in given and (has_processor or name not in target_macros()))
-                )
-            ):
-                results[name] = after[before]
-            else:
-                results[name] = doubt
-    return changed(defines, results, gaps)
+                for other in known_macros(defines).keys() - STABLE_NAMES:
+                    if other.startswith("_") or other not in user_names:
+                        results[other] = unknown
+                unlisted.append(UnknownNames(f"{quote(flag)} may define it", _Names.ALL_BUT_STABLE))
+                continue
+            results[name] = unknown
+            before = defines.look_up(name)
+            if (before is None or isinstance(before, str)) and before in after:
+                applies = name not in user_names and (has_processor or name not in TARGET_MACROS)
+                if applies or after[before] == before:
+                    results[name] = after[before]
+    return changed(defines, results, unlisted)

@@ -1,178 +1,150 @@
-"""The fast-math family, in which a later flag undoes a part of an earlier one."""
+"""The fast-math family of flags, in which a later flag undoes a part of an earlier one.
 
-from enum import Flag, auto
+The driver keeps a set of relaxations of IEEE arithmetic. Each flag removes some and then adds some.
+"""
 
-from gpudefs.driver.lowering.topics import Topic, forwarded, switched_on
+from collections.abc import Iterator
+
 from gpudefs.driver.options.arguments import Arg, Args, negated
 from gpudefs.driver.options.spellings import CL_MATH_FLAGS
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.targets.options import LangOptions
-from gpudefs.targets.standards import Standard
 
+_Relaxations = frozenset[str]
 
-class _Liberty(Flag):
-    """A way in which the compiler may depart from strict arithmetic."""
+_NONE: _Relaxations = frozenset()
+_NO_INFINITIES = frozenset(["no infinities"])
+_NO_NANS = frozenset(["no NaNs"])
+_NO_ERRNO = frozenset(["no errno"])
+_REASSOCIATE = frozenset(["reassociate"])
+_RECIPROCALS = frozenset(["reciprocals"])
+_NO_SIGNED_ZEROS = frozenset(["no signed zeros"])
+_APPROXIMATE = frozenset(["approximate functions"])
+_NO_TRAPS = frozenset(["no traps"])
+_FIXED_ROUNDING = frozenset(["fixed rounding"])
+_CONTRACT = frozenset(["contract"])
 
-    NONE = 0
-    NO_INFINITIES = auto()
-    NO_NANS = auto()
-    NO_ERRNO = auto()
-    REASSOCIATE = auto()
-    RECIPROCALS = auto()
-    NO_SIGNED_ZEROS = auto()
-    APPROXIMATE = auto()
-    NO_TRAPS = auto()
-    FIXED_ROUNDING = auto()
-    CONTRACT = auto()
+_FINITE = _NO_INFINITIES | _NO_NANS
+_ALGEBRA = _REASSOCIATE | _RECIPROCALS | _NO_SIGNED_ZEROS | _APPROXIMATE
+_UNSAFE = _ALGEBRA | _NO_TRAPS
+_FAST = _FINITE | _UNSAFE | _NO_ERRNO | _FIXED_ROUNDING
+_DEFAULTS = _NO_TRAPS | _FIXED_ROUNDING | _CONTRACT
 
-    FINITE = NO_INFINITIES | NO_NANS
-    ALGEBRA = REASSOCIATE | RECIPROCALS | NO_SIGNED_ZEROS | APPROXIMATE
-    UNSAFE = ALGEBRA | NO_TRAPS
-    FAST = FINITE | UNSAFE | NO_ERRNO | FIXED_ROUNDING
-
-
-# Each flag grants a liberty, and its opposite takes it away.
-_GRANTS = {
-    "-fno-honor-infinities": _Liberty.NO_INFINITIES,
-    "-fno-honor-nans": _Liberty.NO_NANS,
-    "-ffinite-math-only": _Liberty.FINITE,
-    "-fno-math-errno": _Liberty.NO_ERRNO,
-    "-fassociative-math": _Liberty.REASSOCIATE,
-    "-freciprocal-math": _Liberty.RECIPROCALS,
-    "-fno-signed-zeros": _Liberty.NO_SIGNED_ZEROS,
-    "-fapprox-func": _Liberty.APPROXIMATE,
-    "-fno-trapping-math": _Liberty.NO_TRAPS,
-    "-fno-rounding-math": _Liberty.FIXED_ROUNDING,
+# Each flag adds a relaxation, and its opposite removes it.
+_ADDED_BY = {
+    "-fno-honor-infinities": _NO_INFINITIES,
+    "-fno-honor-nans": _NO_NANS,
+    "-ffinite-math-only": _FINITE,
+    "-fno-math-errno": _NO_ERRNO,
+    "-fassociative-math": _REASSOCIATE,
+    "-freciprocal-math": _RECIPROCALS,
+    "-fno-signed-zeros": _NO_SIGNED_ZEROS,
+    "-fapprox-func": _APPROXIMATE,
+    "-fno-trapping-math": _NO_TRAPS,
+    "-fno-rounding-math": _FIXED_ROUNDING,
 }
-_REVOKES = {
-    flag.replace("-fno-", "-f") if flag.startswith("-fno-") else negated(flag): liberty
-    for flag, liberty in _GRANTS.items()
+_REMOVED_BY = {
+    flag.replace("-fno-", "-f") if flag.startswith("-fno-") else negated(flag): relaxations
+    for flag, relaxations in _ADDED_BY.items()
 }
-_FAMILY = (
-    *_GRANTS,
-    *_REVOKES,
+FLAGS = (
+    *_ADDED_BY,
+    *_REMOVED_BY,
     *"-ffast-math -fno-fast-math".split(),
     *"-funsafe-math-optimizations -fno-unsafe-math-optimizations".split(),
     *"-ffp-model= -ffp-contract= -ffp-exception-behavior=".split(),
 )
-_NONE = _Liberty.NONE
-_RELAXATIONS = (
-    "-menable-no-infs",
-    "-menable-no-nans",
-    "-fno-signed-zeros",
-    "-cl-no-signed-zeros",
-    "-freciprocal-math",
-    "-fapprox-func",
-)
+# The front end gets these if a relaxation is on. Reassociation counts only together with
+# -fno-signed-zeros, so it needs no option of its own.
+_OPTION_IF_ON = {
+    _NO_INFINITIES: Arg("-menable-no-infs"),
+    _NO_NANS: Arg("-menable-no-nans"),
+    _NO_SIGNED_ZEROS: Arg("-fno-signed-zeros"),
+    _RECIPROCALS: Arg("-freciprocal-math"),
+    _APPROXIMATE: Arg("-fapprox-func"),
+}
+_OPTION_IF_OFF = {
+    _NO_ERRNO: Arg("-fmath-errno"),
+    _FIXED_ROUNDING: Arg("-frounding-math"),
+    _NO_TRAPS: Arg("-ftrapping-math"),
+    _CONTRACT: Arg("-ffp-contract=off"),
+}
 
 
-def _lower(args: Args, toolchain: Toolchain) -> list[Arg]:
+def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
+    release, enabled = toolchain.release, _relaxations(args, toolchain)
+    yield from args.forwarded(*CL_MATH_FLAGS)
+    yield from (option for needed, option in _OPTION_IF_ON.items() if needed <= enabled)
+    yield from (option for needed, option in _OPTION_IF_OFF.items() if not needed <= enabled)
+    # A release with no -fapprox-func does not ask for it.
+    counted = enabled if release in rules.APPROX_FUNC_FLAG else enabled | _APPROXIMATE
+    if counted >= _FAST:
+        yield Arg("-ffast-math")
+    if counted >= _UNSAFE and (enabled >= _NO_ERRNO or release in rules.UNSAFE_MATH_ALLOWS_ERRNO):
+        yield Arg("-funsafe-math-optimizations")
+
+
+def _relaxations(args: Args, toolchain: Toolchain) -> _Relaxations:
     release, is_ofast = toolchain.release, args.value("-O") == "fast"
-    defaults = _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING | _Liberty.CONTRACT
-    if toolchain.is_gpu_toolchain:
-        defaults |= _Liberty.NO_ERRNO
-    held = defaults
-    for arg in args.all(*_FAMILY, *["-O"] * is_ofast):
+    enabled = defaults = _DEFAULTS | _NO_ERRNO if toolchain.is_gpu_toolchain else _DEFAULTS
+    for arg in args.all("-O", *FLAGS):
         if is_ofast and arg.name == "-O" and arg.value == "fast":
-            arg = Arg("-ffast-math")
-        if is_ofast and arg.name == "-ffp-model=" and arg.value != _ofast_model(release):
-            # clang resets what came before, then ignores a model that -Ofast contradicts.
-            revoked, granted = _effect(Arg("-ffp-model=", "precise"), defaults, release)
+            removed, added = _NONE, _FAST | _CONTRACT
+        elif is_ofast and arg.name == "-ffp-model=" and arg.value != _ofast_model(release):
+            # clang resets what came before, and then ignores a model that -Ofast contradicts.
+            removed, added = _model(Arg("-ffp-model=", "precise"), defaults, release)
             if release in rules.AGGRESSIVE_FP_MODEL:
-                granted &= ~_Liberty.CONTRACT
+                added -= _CONTRACT
         else:
-            revoked, granted = _effect(arg, defaults, release)
-        held = held & ~revoked | granted
-
-    implied = held if release in rules.APPROX_FUNC_FLAG else held | _Liberty.APPROXIMATE
-    errno_allows = _Liberty.NO_ERRNO in held or release in rules.UNSAFE_MATH_ALLOWS_ERRNO
-    words: dict[str, object] = {
-        "-ffast-math": _Liberty.FAST in implied,
-        "-funsafe-math-optimizations": _Liberty.UNSAFE in implied and errno_allows,
-        "-menable-no-infs": _Liberty.NO_INFINITIES in held,
-        "-menable-no-nans": _Liberty.NO_NANS in held,
-        "-fmath-errno": _Liberty.NO_ERRNO not in held,
-        # Reassociation counts only together with this, so it needs no word of its own.
-        "-fno-signed-zeros": _Liberty.NO_SIGNED_ZEROS in held,
-        "-freciprocal-math": _Liberty.RECIPROCALS in held,
-        "-fapprox-func": _Liberty.APPROXIMATE in held,
-        "-frounding-math": _Liberty.FIXED_ROUNDING not in held,
-        "-ftrapping-math": _Liberty.NO_TRAPS not in held,
-        "-ffp-contract=off": _Liberty.CONTRACT not in held,
-    }
-    return forwarded(args, *CL_MATH_FLAGS) + switched_on(words)
-
-
-def _settle(args: Args, toolchain: Toolchain, standard: Standard) -> LangOptions:
-    fast_math = args.has_any("-ffast-math", "-cl-fast-relaxed-math")
-    unsafe_math = fast_math or args.has_any(
-        "-funsafe-math-optimizations", "-cl-unsafe-math-optimizations"
-    )
-    finite_math = (
-        fast_math
-        or args.has_any("-ffinite-math-only", "-cl-finite-math-only")
-        or ("-menable-no-infs" in args and "-menable-no-nans" in args)
-    )
-    return LangOptions(
-        fast_math=fast_math,
-        fast_relaxed_math="-cl-fast-relaxed-math" in args,
-        finite_math_only=finite_math,
-        unsafe_math=unsafe_math,
-        imprecise_math=unsafe_math or finite_math or args.has_any(*_RELAXATIONS),
-        math_errno="-fmath-errno" in args and not standard.opencl,
-        fp_contract="-ffp-contract=off" not in args,
-        rounding_math="-frounding-math" in args and not toolchain.triple.is_gpu,
-        strict_fp_exceptions="-ftrapping-math" in args and not toolchain.triple.is_gpu,
-    )
+            removed, added = _change(arg, defaults, release)
+        enabled = (enabled - removed) | added
+    return enabled
 
 
 def _ofast_model(release: Release) -> str:
     return "aggressive" if release in rules.AGGRESSIVE_FP_MODEL else "fast"
 
 
-def _effect(arg: Arg, defaults: _Liberty, release: Release) -> tuple[_Liberty, _Liberty]:
-    """What a flag revokes, and what it then grants."""
+def _change(
+    arg: Arg, defaults: _Relaxations, release: Release
+) -> tuple[_Relaxations, _Relaxations]:
+    """What a flag removes, and what it then adds."""
     match arg.name:
         case "-ffast-math":
-            return _NONE, _Liberty.FAST | _Liberty.CONTRACT
+            return _NONE, _FAST | _CONTRACT
         case "-fno-fast-math":
-            restored = defaults & _Liberty.NO_ERRNO
+            restored = defaults & _NO_ERRNO
             if release in rules.NO_FAST_MATH_RESETS_ROUNDING:
-                restored |= _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING
-            return _Liberty.FINITE | _Liberty.ALGEBRA | _Liberty.NO_ERRNO, restored
+                restored |= _NO_TRAPS | _FIXED_ROUNDING
+            return _FINITE | _ALGEBRA | _NO_ERRNO, restored
         case "-funsafe-math-optimizations":
-            return _NONE, _Liberty.UNSAFE | _Liberty.CONTRACT
+            return _NONE, _UNSAFE | _CONTRACT
         case "-fno-unsafe-math-optimizations":
-            traps = release in rules.SAFE_MATH_FLAG_TRAPS
-            return _Liberty.UNSAFE if traps else _Liberty.ALGEBRA, _NONE
+            return _UNSAFE if release in rules.SAFE_MATH_FLAG_TRAPS else _ALGEBRA, _NONE
         case "-ffp-model=":
             return _model(arg, defaults, release)
         case "-ffp-contract=":
             pragmas = ["fast-honor-pragmas"] if release in rules.FAST_HONOR_PRAGMAS else []
             is_off = arg.choice(["off", "on", "fast", *pragmas]) == "off"
-            return _Liberty.CONTRACT, _NONE if is_off else _Liberty.CONTRACT
+            return _CONTRACT, _NONE if is_off else _CONTRACT
         case "-ffp-exception-behavior=":
             behavior = arg.choice(("ignore", "maytrap", "strict"))
-            return _Liberty.NO_TRAPS, _NONE if behavior == "strict" else _Liberty.NO_TRAPS
-    return _REVOKES.get(arg.name, _NONE), _GRANTS.get(arg.name, _NONE)
+            return _NO_TRAPS, _NONE if behavior == "strict" else _NO_TRAPS
+    return _REMOVED_BY.get(arg.name, _NONE), _ADDED_BY.get(arg.name, _NONE)
 
 
-def _model(arg: Arg, defaults: _Liberty, release: Release) -> tuple[_Liberty, _Liberty]:
+def _model(arg: Arg, defaults: _Relaxations, release: Release) -> tuple[_Relaxations, _Relaxations]:
     has_aggressive = release in rules.AGGRESSIVE_FP_MODEL
     model = arg.choice(["precise", "strict", "fast", *(["aggressive"] if has_aggressive else [])])
-    reset = _Liberty.FINITE | _Liberty.ALGEBRA | _Liberty.NO_ERRNO
+    reset = _FINITE | _ALGEBRA | _NO_ERRNO
     if release not in rules.FP_MODEL_RESETS_APPROX_FUNC:
-        reset &= ~_Liberty.APPROXIMATE
-    restored = defaults & _Liberty.NO_ERRNO
+        reset -= _APPROXIMATE
+    restored = defaults & _NO_ERRNO
     if model == "precise":
-        return reset, restored | _Liberty.CONTRACT
+        return reset, restored | _CONTRACT
     if model == "strict":
-        return reset | _Liberty.NO_TRAPS | _Liberty.FIXED_ROUNDING | _Liberty.CONTRACT, restored
+        return reset | _DEFAULTS, restored
     if model == "fast" and has_aggressive:
-        return reset, (_Liberty.FAST & ~_Liberty.FINITE) | _Liberty.CONTRACT
-    return reset, _Liberty.FAST | _Liberty.CONTRACT
-
-
-TOPIC = Topic((*_FAMILY, "-O", *CL_MATH_FLAGS), _lower, _settle)
+        return reset, (_FAST - _FINITE) | _CONTRACT
+    return reset, _FAST | _CONTRACT

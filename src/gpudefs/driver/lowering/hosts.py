@@ -1,25 +1,26 @@
 """The CPU and the features that flags select for a host."""
 
-from functools import lru_cache
+from typing import NamedTuple
 
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import rows_for, span
+from gpudefs.releases.spans import span, words_for
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.triple import Triple
 
 _AARCH64_BASELINE = {"-march=": "armv8-a", "-mcpu=": "generic", "-mtune=": "generic"}
 
 
-@lru_cache(maxsize=512)
-def host_options(
-    options: tuple[Arg, ...], host: Triple, release: Release
-) -> tuple[TargetOptions, bool]:
-    """The host's options, and whether its CPU is the machine's own."""
-    args = Args(options)
+class Host(NamedTuple):
+    options: TargetOptions
+    # The command has -march=native. `options` then have the baseline CPU.
+    is_native: bool = False
+
+
+def host_of(args: Args, host: Triple, release: Release) -> Host:
     if host.arch == "aarch64":
         for name, baseline in _AARCH64_BASELINE.items():
             if args.value(name, baseline) != baseline:
@@ -27,23 +28,24 @@ def host_options(
                     f"gpudefs models the baseline AArch64 host only, not {quote(args.get(name))}"
                 )
         units = ("-fp-armv8", "-neon") if "-mgeneral-regs-only" in args else ("+neon",)
-        return TargetOptions(str(host), "generic", units), False
+        return Host(TargetOptions(str(host), "generic", units))
 
     from gpudefs._tables.x86 import CPUS, FLAGS
 
     tune = args.value("-mtune=", "generic")
-    is_tunable = release in span(CPUS.get(tune, "")) and not tune.startswith("x86-64-v")
-    if release in rules.X86_TUNE_CPU and tune not in ("generic", "native") and not is_tunable:
-        raise UnsupportedFlagError(f"{quote(tune)} is no x86-64 CPU to tune for in {release}")
+    is_checked = tune not in ("generic", "native") and release in rules.X86_TUNE_CPU
+    if is_checked and (release not in span(CPUS.get(tune, "")) or tune.startswith("x86-64-v")):
+        raise UnsupportedFlagError(f"{release} cannot tune for the x86-64 CPU {quote(tune)}")
     features: list[str] = []
     for arg in args.every:
-        features += rows_for(FLAGS.get(arg.name, {}), release)
+        if arg.name in FLAGS:
+            features += words_for(FLAGS[arg.name], release)
         if arg.name.endswith("apx-features="):
-            known = [name[1:] for name in rows_for(FLAGS["-mapxf"], release)]
+            known = [name[1:] for name in words_for(FLAGS["-mapxf"], release)]
             features.append(("-" if "no-" in arg.name else "+") + arg.choice(known))
     cpu = args.value("-march=", "x86-64")
-    # What a native CPU has beyond the baseline becomes unknown.
-    return TargetOptions(str(host), "x86-64" if cpu == "native" else cpu, features), cpu == "native"
+    is_native = cpu == "native"
+    return Host(TargetOptions(str(host), "x86-64" if is_native else cpu, features), is_native)
 
 
 def host_as_aux(host: TargetOptions, args: Args, device: Toolchain) -> TargetOptions:

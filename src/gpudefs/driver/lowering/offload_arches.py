@@ -5,14 +5,13 @@ from functools import lru_cache
 
 from gpudefs.driver.lowering.processors import NamedGPU
 from gpudefs.driver.options.arguments import Arg
-from gpudefs.driver.options.spellings import HIPCC_ASKS_THE_MACHINE
-from gpudefs.errors import MachinesGPUError, TargetIDError, UnsupportedFlagError, quote
+from gpudefs.errors import NativeGPUError, TargetIDError, UnsupportedFlagError, quote
 from gpudefs.gpus.lookup import BY_NAME
 from gpudefs.gpus.offload import combination_problems, parse_offload_arch, spirv_stands_alone
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
 
 @lru_cache(maxsize=512)
@@ -41,11 +40,11 @@ def offload_arches(
                 listed[key] = text
             else:
                 listed.pop(key, None)
-    chosen = {
-        parse_offload_arch(text if check_features else name, release): name
-        for text in listed.values()
-        for name in text.split(":")[:1]
-    }
+    # {target: its processor as it was written}
+    chosen: dict[TargetID, str] = {}
+    for text in listed.values():
+        name = text.partition(":")[0]
+        chosen[parse_offload_arch(text if check_features else name, release)] = name
     if len(chosen) < 2:
         return [NamedGPU(*item) for item in chosen.items()]
     for problem in combination_problems(list(chosen), release):
@@ -58,20 +57,16 @@ def offload_arches(
 
 
 def _check_is_named(text: str, release: Release, for_openmp: bool) -> None:
-    if text == HIPCC_ASKS_THE_MACHINE:
-        raise MachinesGPUError("with no --offload-arch, hipcc asks the machine; name the GPU")
     if text == "native" and release in rules.NATIVE_OFFLOAD_ARCH:
-        raise MachinesGPUError("'native' depends on the machine; name the GPU")
+        raise NativeGPUError("'native' depends on the machine; name the GPU")
     if for_openmp and text.startswith("sm_"):
         raise UnsupportedFlagError(f"{quote(text)} is not AMD's; name only AMD GPUs")
 
 
 def dropped_by_comma(arg: Arg, release: Release) -> list[str]:
     """The GPUs that a release silently leaves out of `--offload-arch=a,b` in HIP."""
-    if arg.name == "--offload-arch=" and release in rules.ARCH_LIST_KEEPS_ONLY_FIRST:
-        return (
-            [item for item in arg.value.split(",") if item][1:] if arg.spelling == arg.name else []
-        )
+    if arg.spelling == "--offload-arch=" and release in rules.ARCH_LIST_KEEPS_ONLY_FIRST:
+        return [item for item in arg.value.split(",") if item][1:]
     return []
 
 
@@ -84,12 +79,12 @@ def _items(arg: Arg, release: Release, for_openmp: bool) -> list[str]:
         if for_openmp
         else rules.ARCH_LISTS_AFTER_OLD_SPELLING
     )
-    taking = after_old_spelling if "cuda" in arg.spelling else rules.ARCH_LISTS
-    if release not in taking and release in rules.ARCHES_ARE_REMOVED_BY_TEXT:
+    supporting = after_old_spelling if "cuda" in arg.spelling else rules.ARCH_LISTS
+    if release not in supporting and release in rules.ARCHES_ARE_REMOVED_BY_TEXT:
         return [arg.value]
-    if release not in taking:
+    if release not in supporting:
         raise TargetIDError(
-            f"{release} does not take a list in {quote(arg)}{others_do(taking)}; "
+            f"{release} does not take a list in {quote(arg)}{supported_in(supporting)}; "
             "give one flag for each GPU"
         )
     if release in rules.ARCH_LIST_SKIPS_EMPTY and arg.spelling == arg.name:

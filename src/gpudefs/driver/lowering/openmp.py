@@ -8,7 +8,7 @@ from gpudefs.driver.lowering.processors import NamedGPU
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
 from gpudefs.errors import (
-    MachinesGPUError,
+    NativeGPUError,
     RejectedFlagError,
     TargetIDError,
     UnsupportedFlagError,
@@ -16,7 +16,7 @@ from gpudefs.errors import (
 )
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 from gpudefs.targets.triple import AMDHSA
 
 _TO_THE_DEVICE = ("-Xopenmp-target", "-Xopenmp-target=")
@@ -24,8 +24,10 @@ _TO_THE_DEVICE = ("-Xopenmp-target", "-Xopenmp-target=")
 
 def check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
     release, offloads = toolchain.release, toolchain.offload == OPENMP
-    is_gnus = asks_for_openmp(args) and not compiles_openmp(args)
-    if is_gnus and names_arch and release in rules.OFFLOAD_ARCH_REJECTS_LIBGOMP:
+    if not (offloads or args.has_any("-fopenmp=", "-fopenmp-targets=", *_TO_THE_DEVICE)):
+        return
+    has_gnu_runtime = asks_for_openmp(args) and not compiles_openmp(args)
+    if has_gnu_runtime and names_arch and release in rules.OFFLOAD_ARCH_REJECTS_LIBGOMP:
         raise RejectedFlagError(f"{release} rejects --offload-arch with GNU's OpenMP runtime")
     targets = args.get("-fopenmp-targets=")
     if targets and not (offloads and targets.value == AMDHSA):
@@ -41,14 +43,14 @@ def check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
     if offloads and release not in rules.OPENMP_OFFLOAD:
         raise UnsupportedFlagError(
             f"gpudefs does not model how {release} offloads OpenMP, only how later ones do"
-            + others_do(rules.OPENMP_OFFLOAD)
+            + supported_in(rules.OPENMP_OFFLOAD)
         )
     if offloads and (toolchain.kind == "windows" or toolchain.language not in ("c", "c++")):
         raise UnsupportedFlagError("gpudefs models OpenMP offload for C and C++ on Linux only")
 
 
 def stays_on_host(arg: Arg, release: Release) -> bool:
-    """-m flags are for the host's triple, even a GPU's; only -Xarch_ hands them to the device."""
+    """Even a GPU's -m flags go to the host. Only -Xarch_ gives them to the device."""
     if arg.name.endswith("unsafe-fp-atomics"):
         return release not in rules.UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION
     return arg.name.startswith("-m") and arg.name != "-mcode-object-version="
@@ -65,18 +67,18 @@ def offload_gpus(
         raise UnsupportedFlagError(
             f"-march takes one GPU, not {quote(names[0])}; use --offload-arch"
         )
-    if release not in rules.OPENMP_HEEDS_ID_FEATURES:
+    if release not in rules.OPENMP_APPLIES_ID_FEATURES:
         names = [name.partition(":")[0] for name in names]
     by_march = tuple(Arg("--offload-arch=", name) for name in names)
     gpus = by_arch or offload_arches(by_march, release, for_openmp=True)
     if not gpus:
-        raise MachinesGPUError("with no --offload-arch, OpenMP asks the machine; name the GPU")
+        raise NativeGPUError("with no --offload-arch, OpenMP asks the machine; name the GPU")
     for target, name in gpus:
         if target is None or target.gpu is None or name != target.processor:
             raise UnsupportedFlagError(f"gpudefs models OpenMP offload to gfx names, not {name!r}")
         if target.features and "device" in sides and release not in rules.OPENMP_TAKES_TARGET_IDS:
             raise TargetIDError(
                 f"{release} does not offload OpenMP to a target ID such as '{target}'"
-                + others_do(rules.OPENMP_TAKES_TARGET_IDS)
+                + supported_in(rules.OPENMP_TAKES_TARGET_IDS)
             )
     return gpus

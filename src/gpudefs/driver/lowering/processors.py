@@ -1,6 +1,5 @@
 """The CPU and the features that flags select for a GPU."""
 
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from gpudefs.gpus.lookup import name_index
 from gpudefs.gpus.target_id import TargetID, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import NEVER, rows_for
+from gpudefs.releases.spans import NEVER, words_for
 from gpudefs.releases.wording import describe
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.triple import Triple
@@ -41,7 +40,7 @@ def direct_gpu(mcpu: str | None, march: str | None, toolchain: Toolchain) -> Nam
             raise UnsupportedFlagError(f"the triple {toolchain.triple} takes no -mcpu or -march")
         return NO_GPU
     if mcpu is not None:
-        if mcpu in UNLISTED and arch == "amdgcn" and rows_for(UNLISTED[mcpu], release):
+        if mcpu in UNLISTED and arch == "amdgcn" and words_for(UNLISTED[mcpu], release):
             return NamedGPU(None, mcpu)
         is_checked = toolchain.is_gpu_toolchain or release not in rules.TARGET_IDS
         return _named(mcpu, arch, release, is_checked or mcpu == "native")
@@ -55,8 +54,11 @@ def direct_gpu(mcpu: str | None, march: str | None, toolchain: Toolchain) -> Nam
 def _named(text: str, arch: str, release: Release, is_checked: bool) -> NamedGPU:
     """Where clang does not check a target ID, it keeps as much of it as makes sense."""
     name = text.partition(":")[0]
-    with suppress(*(() if is_checked else (UnknownGPUError, TargetIDError))):
+    try:
         return NamedGPU(parse_target_id(text, release, arch), name)
+    except (UnknownGPUError, TargetIDError):
+        if is_checked:
+            raise
     return NamedGPU(None, name) if name_index(release, arch).get(name) else NO_GPU
 
 
@@ -70,7 +72,7 @@ def gpu_options(
     amd_compat: bool,
     release: Release,
 ) -> TargetOptions:
-    """What is forced comes from the front end's own options, which have the last word."""
+    """The `forced` arguments come from the front end's own options, which override the rest."""
     if triple.arch == "spirv64":
         return TargetOptions(str(triple), forced_cpu or "", forced_features)
     by_id = named.target.signed_features if named.target else ()
@@ -92,24 +94,37 @@ def gpu_features(args: Args, release: Release) -> tuple[str, ...]:
     if _FEATURE_FLAGS.isdisjoint(args):
         return ()
     features = []
-    wave64 = args.setting("-mwavefrontsize64")
+    wave64 = args.enabled("-mwavefrontsize64")
     if wave64 is not None and release in rules.WAVE_FLAG_SETS_ALL_SIZES:
         chosen = 64 if wave64 else 32
         features += [f"{'+' if n == chosen else '-'}wavefrontsize{n}" for n in (16, 32, 64)]
     elif wave64:
         features.append("+wavefrontsize64")
-    if args.flag("-mamdgpu-precise-memory-op"):
+    if args.has_flag("-mamdgpu-precise-memory-op"):
         features.append("+precise-memory")
     for flag, name in GPU_FEATURE_FLAGS.items():
-        if (on := args.setting(flag)) is not None:
+        if (on := args.enabled(flag)) is not None:
             features.append(("+" if on else "-") + name)
     return tuple(features)
 
 
-def check_code_object_version(arg: Arg, toolchain: Toolchain) -> None:
-    release, known = toolchain.release, rules.CODE_OBJECT_VERSIONS
-    is_checked = toolchain.is_gpu_toolchain or release in rules.FRONT_END_CHECKS_CODE_OBJECT
-    if (is_checked or toolchain.host) and release not in (taking := known.get(arg.number(), NEVER)):
+def check_code_object_version(args: Args, front_end: Args, toolchain: Toolchain) -> None:
+    option, release = "-mcode-object-version=", toolchain.release
+    if option in args and (
+        toolchain.is_gpu_toolchain
+        or toolchain.host
+        or release in rules.FRONT_END_CHECKS_CODE_OBJECT
+    ):
+        _check_code_object_number(args[option], release)
+    # The front end also takes "none", with which the device libraries are built.
+    if front_end.value(option, "none") != "none":
+        _check_code_object_number(front_end[option], release)
+
+
+def _check_code_object_number(arg: Arg, release: Release) -> None:
+    known = rules.CODE_OBJECT_VERSIONS
+    supporting = known.get(arg.number(), NEVER)
+    if release not in supporting:
         valid = ", ".join(str(version) for version in known if release in known[version])
-        others = f" ({arg.value} is for {describe(taking)})" if taking else ""
+        others = f" ({arg.value} is for {describe(supporting)})" if supporting else ""
         raise arg.rejected(f"{release} takes {valid}{others}")

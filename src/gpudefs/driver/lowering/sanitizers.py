@@ -1,108 +1,101 @@
-"""Which device passes of an offload command can have a sanitizer."""
+"""The sanitizers: which uses of them gpudefs supports, and which passes get the address one.
 
-import re
-from collections.abc import Iterable, Sequence
+How clang mixes sanitizers across host and device changes with each release, so one rule covers
+them. The flags must all be for the whole command, or all follow -Xarch_host; every -fsanitize=
+must come before any -fno-sanitize=; and a sanitizer beside "address" must change no macro.
+"""
 
-from gpudefs.driver.lowering.unwinding import has_call_frames
+from collections.abc import Iterator
+
 from gpudefs.driver.options.arguments import Arg, Args, Options
-from gpudefs.driver.options.spellings import (
-    DROPPED_SANITIZER,
-    HOST_SANITIZERS,
-    SHADOWING_SANITIZERS,
-)
+from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.spellings import HOST_SANITIZERS
 from gpudefs.driver.options.support import support_for
 from gpudefs.driver.options.toolchain import OPENMP, Toolchain
-from gpudefs.driver.warnings.severity import refuse_if_fatal
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
-from gpudefs.frontend.compiler import CFI_MACRO
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.target_id import TargetID
-from gpudefs.macros.unknowns import Doubt
 from gpudefs.releases import rules
-from gpudefs.releases.release import Release
+from gpudefs.releases.spans import NEVER
+from gpudefs.releases.wording import supported_in
 
-_SWITCHES = ("-fsanitize", "-fno-sanitize")
+_ON, _OFF = "-fsanitize=", "-fno-sanitize="
 
 
-def unwinding_doubts(flags: Sequence[Arg], toolchain: Toolchain) -> dict[str, Doubt]:
-    """Some sanitizers ask for unwind tables. Whether a pass gets them has no simple rule."""
-    named = {arg.value for arg in flags if arg.name == "-fsanitize="}
-    marks = {arg.name for arg in flags}
-    follows_host = (
-        not toolchain.is_device
-        or toolchain.offload == OPENMP
-        or toolchain.release in rules.HIP_DEVICE_UNWINDS_FOR_HOSTS_SANITIZER
+def check_usage(command: Options, toolchain: Toolchain) -> None:
+    """Raise unless a command's sanitizers follow the rule above."""
+    switches = list(_switches(command))
+    if not switches:
+        return
+    turned_on = [arg for _, arg in switches if arg.name == _ON]
+    names = {arg.value for arg in turned_on}
+    scopes = {scope for scope, _ in switches}
+    is_plain = (
+        scopes in ({""}, {"-Xarch_host"})
+        and turned_on == [arg for _, arg in switches[: len(turned_on)]]
+        # Each of these has a runtime of its own, so they exclude each other.
+        and len(names & HOST_SANITIZERS) < 2
     )
-    is_mixed = toolchain.is_device and "address" in named and (len(named) > 1 or follows_host)
-    is_mixed |= marks >= {DROPPED_SANITIZER, "-fno-gpu-sanitize"}
-    asks_for_tables = DROPPED_SANITIZER in marks or named & SHADOWING_SANITIZERS
-    if not (is_mixed or (follows_host and asks_for_tables)):
-        return {}
-    others = Args(arg for arg in flags if arg.name != "-fsanitize=")
-    if not toolchain.triple.is_elf or has_call_frames(others, toolchain):
-        return {}
-    return {CFI_MACRO: Doubt("a sanitizer may turn unwind tables on; set -funwind-tables")}
+    if is_plain and "address" in names:
+        mode = toolchain.mode_running("host" if "-Xarch_host" in scopes else "both")
+        others = (arg for arg in turned_on if arg.value not in ("address", "all"))
+        is_plain = all(support_for(arg, mode, toolchain.release) == "harmless" for arg in others)
+    if not is_plain:
+        written = " ".join(f"{scope} {arg}".lstrip() for scope, arg in switches)
+        raise UnsupportedFlagError(
+            f"gpudefs does not model this use of sanitizers: {quote(written)}. Give one "
+            "-fsanitize= with compatible names, for the whole command or after -Xarch_host"
+        )
 
 
-def _is_supported(target: TargetID | None, release: Release) -> bool:
+def _switches(command: Options) -> Iterator[tuple[str, Arg]]:
+    """Each -fsanitize= and -fno-sanitize=, with the -Xarch_ before it or ""."""
+    for arg in command:
+        if arg.name in (_ON, _OFF):
+            yield "", arg
+        elif arg.name == "-Xarch_" and arg.value.startswith((_ON, _OFF)):
+            yield from ((arg.spelling, inner) for inner in parse_arguments([arg.value]))
+
+
+def lower(args: Args, toolchain: Toolchain, target: TargetID | None) -> Iterator[Arg]:
+    """`target` is the GPU of a device pass."""
+    if _ON not in args:
+        return
+    switches = [arg for arg in args.all(_ON, _OFF) if arg.value in ("address", "all")]
+    for arg in switches:
+        if arg.name == _ON and arg.value == "all":
+            raise arg.rejected("name the sanitizers")
+    if not switches or switches[-1].name == _OFF:
+        return
+    if toolchain.host is None:
+        _check_gpu_triple(switches[-1], toolchain)
+    if not toolchain.is_device or _reaches_device(args, toolchain, target):
+        yield Arg("-fsanitize=address")
+
+
+def _check_gpu_triple(flag: Arg, toolchain: Toolchain) -> None:
+    supporting = rules.ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE
+    if toolchain.triple.os == "amdhsa":
+        supporting |= rules.ADDRESS_SANITIZER_ON_HSA
+        supporting |= rules.ADDRESS_SANITIZER_IN_HSA_OPENCL if toolchain.is_opencl else NEVER
+    if toolchain.triple.arch != "spirv64" and toolchain.release not in supporting:
+        raise RejectedFlagError(
+            f"{toolchain.release} rejects {quote(flag)} for {toolchain.triple}"
+            + supported_in(supporting)
+        )
+
+
+def _reaches_device(args: Args, toolchain: Toolchain, target: TargetID | None) -> bool:
+    if not args.has_flag("-fgpu-sanitize", True):
+        return False
+    if toolchain.offload == OPENMP and toolchain.release in rules.OPENMP_SANITIZES_WITHOUT_XNACK:
+        return True
+    return supports_address_sanitizer(target, toolchain)
+
+
+def supports_address_sanitizer(target: TargetID | None, toolchain: Toolchain) -> bool:
+    """Most GPUs need xnack+ for it. The driver warns and goes on without it for any other."""
     if target is None or target.gpu is None:
         return False
-    return bool(target.xnack) or GPUFeature.SANITIZES_WITHOUT_XNACK in target.gpu.features(release)
-
-
-def can_sanitize(
-    target: TargetID | None, args: Args, toolchain: Toolchain, has_xarch: bool
-) -> bool:
-    """Whether -fsanitize=address reaches a device pass; most GPUs need xnack+ for it."""
-    release = toolchain.release
-    if args.setting("-fgpu-sanitize") is False:
-        return False
-    is_vetoed = "-fno-sanitize=" in args and release in rules.OPENMP_HEEDS_AN_EARLIER_NO_SANITIZE
-    slips_through = toolchain.offload == OPENMP and release in rules.OPENMP_SANITIZES_WITHOUT_XNACK
-    if slips_through and is_vetoed and has_xarch and not _is_supported(target, release):
-        raise UnsupportedFlagError(
-            f"gpudefs cannot tell whether {target} gets the address sanitizer beside -Xarch_"
-        )
-    return _is_supported(target, release) or (slips_through and not is_vetoed)
-
-
-def check_sanitizer_is_heeded(command: Options, target: TargetID | None, device: Toolchain) -> None:
-    """clang warns of it even if a later flag turns it off."""
-    if _is_supported(target, device.release) or Args(command).setting("-fgpu-sanitize") is False:
-        return
-    for arg in command:
-        if arg.spelling != "-Xarch_host" and re.search("-fsanitize=.*address", str(arg)):
-            cause = f"{target} has no address sanitizer without xnack+"
-            refuse_if_fatal(cause, ["option-ignored"], device.fatal)
-
-
-def check_beside_address(flags: Iterable[Arg], device: Toolchain) -> None:
-    """A list with "address" may reach a device whole, which then takes only what its host does."""
-    mode = device._replace(runs="both").mode
-    for arg in flags:
-        if arg.name == "-fsanitize=" and support_for(arg, mode, device.release) != "harmless":
-            raise UnsupportedFlagError(f"clang may reject {quote(arg)} beside 'address' for a GPU")
-
-
-def check_device_sanitizers(
-    command: Iterable[Arg], target: TargetID | None, release: Release
-) -> None:
-    """A sanitizer that a device lacks is dropped, unless -Xarch_device asks for it."""
-    if release not in rules.DEVICE_SANITIZER_IS_CHECKED:
-        return
-    checks_each = release in rules.EACH_DEVICE_SANITIZER_IS_CHECKED
-    asking = None
-    for arg in command:
-        is_explicit = arg.spelling == "-Xarch_device"
-        option, _, listed = (arg.value if is_explicit else str(arg)).partition("=")
-        names = set(listed.split(","))
-        if option == "-fsanitize" and is_explicit:
-            if checks_each and names != {"address"}:
-                raise RejectedFlagError(f"{release} rejects {quote(arg)} for a GPU")
-            if names & HOST_SANITIZERS:
-                raise UnsupportedFlagError(f"{quote(arg)} names a sanitizer that no GPU has")
-            asking = arg if "address" in names else asking
-        elif option in _SWITCHES and names & {"address", "all"} and not checks_each:
-            asking = None
-    if asking and not _is_supported(target, release):
-        raise RejectedFlagError(f"{release} rejects {quote(asking)} for {target}: no xnack+")
+    features = target.gpu.features(toolchain.release)
+    return bool(target.xnack) or GPUFeature.SANITIZES_WITHOUT_XNACK in features

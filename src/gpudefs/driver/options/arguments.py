@@ -1,18 +1,19 @@
 """Options with their values, and the questions that a driver asks of them."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gpudefs.errors import RejectedFlagError, quote
 
+# The name of a word that is no option but an input file.
 INPUT = ""
 
 
 class Arg(NamedTuple):
-    """`name` is the option's main spelling, or INPUT.
+    """One option. `name` is its main spelling, or INPUT.
 
-    One that the user wrote has the `spelling` that they chose, and its whole `text`.
+    One that the user wrote has the `spelling` that they chose, and its whole `text`. One that the
+    driver made has neither.
     """
 
     name: str
@@ -23,11 +24,13 @@ class Arg(NamedTuple):
     def __str__(self) -> str:
         return self.text or self.name + self.value
 
-    def rejected(self, expected: str) -> RejectedFlagError:
-        return RejectedFlagError(f"clang rejects {quote(self)}; {expected}", self)
+    def rejected(self, reason: str) -> RejectedFlagError:
+        return RejectedFlagError(f"clang rejects {quote(self)}; {reason}", self)
 
     def choice(self, choices: Iterable[str]) -> str:
-        if self.value not in (listed := list(choices)):
+        """The value, which must be one of some choices."""
+        listed = list(choices)
+        if self.value not in listed:
             raise self.rejected(f"the value must be one of {', '.join(listed)}")
         return self.value
 
@@ -40,7 +43,6 @@ class Arg(NamedTuple):
 Options = tuple[Arg, ...]
 
 
-@cache
 def negated(flag: str) -> str:
     return f"{flag[:2]}no-{flag[2:]}"
 
@@ -54,8 +56,16 @@ def family(arg: Arg) -> str:
     return arg.name.replace("no-", "", 1).removesuffix("=").rstrip("-")
 
 
+def without_flags(args: Iterable[Arg], flags: Sequence[str]) -> Options:
+    """The options that are not written as one of `flags`. A trailing `*` matches any value."""
+    if not flags:
+        return tuple(args)
+    starts = tuple(flag[:-1] for flag in flags if flag.endswith("*"))
+    return tuple(arg for arg in args if str(arg) not in flags and not str(arg).startswith(starts))
+
+
 class Args(dict[str, Arg]):
-    """The last of each option by its name, and the questions that a driver asks of them."""
+    """A list of options, like clang's `ArgList`. As a dict, it has the last one of each name."""
 
     __slots__ = ("every",)
 
@@ -68,15 +78,17 @@ class Args(dict[str, Arg]):
         return not self.keys().isdisjoint(names)
 
     def last(self, *names: str) -> Arg | None:
-        if not self.keys().isdisjoint(names):
-            for arg in reversed(self.every):
-                if arg.name in names:
-                    return arg
+        for arg in reversed(self.every):
+            if arg.name in names:
+                return arg
         return None
 
     def last_name(self, *names: str) -> str:
-        arg = None if self.keys().isdisjoint(names) else self.last(*names)
-        return arg.name if arg else ""
+        """Which of some options came last, or "" if none is there."""
+        for arg in reversed(self.every):
+            if arg.name in names:
+                return arg.name
+        return ""
 
     def value(self, name: str, default: str = "") -> str:
         return self[name].value if name in self else default
@@ -87,12 +99,20 @@ class Args(dict[str, Arg]):
     def all(self, *names: str) -> list[Arg]:
         return [] if self.keys().isdisjoint(names) else [a for a in self.every if a.name in names]
 
-    def setting(self, flag: str, negation: str = "") -> bool | None:
-        """Whether a flag or its negation came last; None if neither was given."""
+    def enabled(self, flag: str, negation: str = "") -> bool | None:
+        """True if a flag came after its negation, False if before it, None if neither is there."""
         negation = negation or negated(flag)
         if negation in self:
-            return flag in self and self.last_name(flag, negation) == flag
-        return flag in self or None
+            return self.last_name(flag, negation) == flag
+        return True if flag in self else None
 
-    def flag(self, flag: str, default: bool = False) -> bool:
-        return bool(self.setting(flag)) if negated(flag) in self else default or flag in self
+    def has_flag(self, flag: str, default: bool = False) -> bool:
+        """As `enabled`, with a default for when neither the flag nor its negation is there."""
+        negation = negated(flag)
+        if negation in self:
+            return self.last_name(flag, negation) == flag
+        return default or flag in self
+
+    def forwarded(self, *names: str) -> list[Arg]:
+        """The last option of each name, for the driver to hand to the front end unchanged."""
+        return [self[name] for name in names if name in self]

@@ -1,18 +1,20 @@
-"""clang-cl's options, as those of the usual driver."""
+"""Translating clang-cl's options into those of the usual driver."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import INPUT, Arg, Args, family
-from gpudefs.driver.options.parsing import option_table, parse_arguments
-from gpudefs.driver.options.support import CLANG_CL, exists, measured_support
-from gpudefs.errors import UnsupportedFlagError, quote
+from gpudefs.driver.options.arguments import Arg, Args, Options
+from gpudefs.driver.options.parsing import option_table
+from gpudefs.driver.options.request import DriverFlags
+from gpudefs.driver.options.support import CLANG_CL, exists, measured_support, unsupported
+from gpudefs.driver.options.toolchain import ClangClOptions, Side
+from gpudefs.errors import UnsupportedFlagError
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import span
-from gpudefs.releases.wording import others_do
+from gpudefs.releases.wording import supported_in
 
+# {value of /std: (value of -std=, releases)}. clang-cl ignores any other value.
 _STANDARDS = {
     **{f"c++{year}": (f"c++{year}", rules.ALWAYS) for year in (14, 17, 20)},
     "c++23preview": ("c++23", rules.CL_TAKES_CXX23_PREVIEW),
@@ -20,7 +22,16 @@ _STANDARDS = {
 }
 _CPUS = {"AVX": "sandybridge", "AVX2": "haswell", "AVX512F": "knl", "AVX512": "skylake-avx512"}
 _RUNTIMES = {"/MT": "static", "/MTd": "static_dbg", "/MD": "dll", "/MDd": "dll_dbg"}
-_INLINING = {"0": "-fno-inline", "1": "-finline-hint-functions", "2": "-finline-functions"}
+# By what follows /O.
+_OPTIMIZATION = {
+    "d": Arg("-O", "0"),
+    **dict.fromkeys("1s", Arg("-O", "s")),
+    **dict.fromkeys("2xt", Arg("-O", "2")),
+    "b0": Arg("-fno-inline"),
+    "b1": Arg("-finline-hint-functions"),
+    **dict.fromkeys(("b2", "b3"), Arg("-finline-functions")),
+}
+_LEVELS = ("1", "2", "x", "d")
 # These have a rule here.
 MODELLED = frozenset(
     (
@@ -31,121 +42,114 @@ MODELLED = frozenset(
 )
 
 
-def split_off_passed(args: Sequence[Arg]) -> list[Arg]:
-    """The words after /clang: are the usual driver's, and count as if they came last."""
-    own = [arg for arg in args if arg.name != "/clang:"]
-    passed = parse_arguments(arg.value for arg in args if arg.name == "/clang:")
-    return [*own, Arg(spellings.END_OF_CL), *passed]
-
-
-def as_driver_options(args: Sequence[Arg], release: Release) -> tuple[Arg, ...]:
-    """`args` have a mark between clang-cl's own options and those that it passes on."""
+def translate(flags: DriverFlags) -> tuple[Options, ClangClOptions]:
+    """The usual driver's options for a clang-cl command, and what those cannot express."""
+    release = flags.version.release
     if release not in rules.CLANG_CL_COMPILES_HIP:
         raise UnsupportedFlagError(
             f"gpudefs does not model the clang-cl of {release}, which does not take "
-            f"--offload-arch{others_do(rules.CLANG_CL_COMPILES_HIP)}"
+            f"--offload-arch{supported_in(rules.CLANG_CL_COMPILES_HIP)}"
         )
-    end = args.index(Arg(spellings.END_OF_CL))
-    # clang-cl only warns of an option that it does not know, unless it can take it for a path.
-    for arg in args[:end]:
-        if arg.spelling.startswith("/") and not exists(arg, release, "cl"):
-            raise arg.rejected(f"{release} takes it for a file")
-    own = [arg for arg in args[:end] if not arg.spelling or exists(arg, release, "cl")]
-    every = Args((*own, *args[end + 1 :]))
-    if "/kernel" in every:
-        raise UnsupportedFlagError("gpudefs does not model /kernel")
-    if "_DEBUG" in _runtime_macros(every) and any(
-        a.value == "address" for a in every.all("-fsanitize=")
-    ):
-        raise UnsupportedFlagError("clang-cl takes the address sanitizer with no debug runtime")
-    return (
-        *_defaults(every, release),
-        *(
-            Arg(spellings.WRITTEN_IN_CL, arg.spelling, text=str(arg))
-            for arg in (args[:end] if spellings.MAY_BE_FATAL in every else ())
-        ),
-        *(option for arg in own for option in _translated(arg, own, release)),
-        *(arg for arg in args[end + 1 :] if arg.name not in MODELLED),
-    )
+    own = list(_known_options(flags.cl_args, release))
+    args = Args((*own, *flags.args))
+    for arg in args.all("/kernel", "-fsanitize=", "/fsanitize=address"):
+        raise unsupported(arg, CLANG_CL, release)
 
-
-def _translated(arg: Arg, own: Sequence[Arg], release: Release) -> Iterator[Arg]:
-    if arg.name == "/O":
-        yield from (
-            a._replace(text=spellings.FROM_CL_OPTIMIZATION) for a in _optimization(arg, own)
-        )
-    elif arg.name in spellings.BEAR_ON_WARNINGS or arg.name in ("/w", "-Wsystem-headers"):
-        yield Arg("-w") if arg.name == "/w" else arg
-    elif arg.name in MODELLED or arg.name[:2] == "-W":
-        return
-    elif arg.name == INPUT or not arg.spelling:
-        yield arg
-    elif arg.name in option_table("gcc") and release in span(option_table("gcc")[arg.name][1]):
-        is_shared = option_table("gcc").get(arg.spelling, ("", "", "?"))[2:3] in ((), (arg.name,))
-        yield arg if is_shared else Arg(arg.name, arg.value, arg.name, arg.name + arg.value)
-    elif measured_support(arg, CLANG_CL, release) == "measured":
-        rivals = [other for other in own if family(other) == family(arg)]
-        if rivals[-1].name != arg.name:
-            raise UnsupportedFlagError(
-                f"gpudefs cannot tell what {quote(rivals[-1])} leaves of {quote(arg)}"
-            )
-        yield Arg(spellings.MEASURED_IN_CL, arg.spelling, text=str(arg))
-
-
-def _optimization(arg: Arg, own: Sequence[Arg]) -> Iterator[Arg]:
-    """Of /O1, /O2, /Ox and /Od, only the last counts."""
-    parts = re.findall("b[0-9]|.", arg.value)
-    last = [other for other in own if other.name == "/O" and re.search("(?<!b)[12xd]", other.value)]
-    whole = (
-        [n for n, part in enumerate(parts) if part in "12xd"] if last and arg is last[-1] else []
-    )
-    for position, part in enumerate(parts):
-        if part in "12xd" and position not in whole[-1:]:
+    shared, unmodelled = [], []
+    for arg in own:
+        if arg.name in MODELLED or arg.name.startswith("-W"):
             continue
-        if level := {"d": "0", "1": "s", "s": "s", "2": "2", "x": "2", "t": "2"}.get(part):
-            yield Arg("-O", level)
-        elif part[1:] in ("0", "1", "2", "3"):
-            yield Arg(_INLINING.get(part[1], "-finline-functions"))
+        if in_driver := _as_driver_option(arg, release):
+            shared.append(in_driver)
+        else:
+            unmodelled.append(arg)
+    measured = [arg for arg in unmodelled if measured_support(arg, CLANG_CL, release) == "measured"]
+    passed = [arg for arg in flags.args if arg.name not in MODELLED]
+    options = ClangClOptions(
+        runtime_macros=_runtime_macros(args),
+        protects_stack=args.last_name("/GS", "/GS-") != "/GS-",
+        sides_with_exceptions=tuple(_sides_with_exceptions(args, release)),
+        has_rtti_data=args.last_name("/GR", "/GR-") != "/GR-",
+        optimization=_optimization(args),
+        unmodelled=tuple(unmodelled),
+        measured=tuple(measured),
+    )
+    return (*_standard_and_cpu(args, release), *shared, *passed), options
 
 
-def _defaults(args: Args, release: Release) -> Iterator[Arg]:
-    yield Arg(spellings.CL_MODE)
-    yield from (Arg(spellings.EARLY_MACRO, name) for name in _runtime_macros(args))
-    if args.last_name("/GS", "/GS-") != "/GS-":
-        yield Arg(spellings.CL_PROTECTS_STACK)
-    on_device = "s" if release in rules.CL_DEVICE_IGNORES_ASYNC_EXCEPTIONS else "as"
-    for side, heeded in (("host", "as"), ("device", on_device)):
-        yield from [Arg(spellings.CL_EXCEPTIONS, side)] * _has_exceptions(args, heeded)
-    if args.last_name("/GR", "/GR-") == "/GR-":
-        yield Arg(spellings.CL_NO_RTTI_DATA)
-    if standard := args.get("/std:"):
-        latest = "c++2d" if release in rules.CL_LATEST_IS_CXX2D else "c++26"
-        name, releases = _STANDARDS.get(standard.value, (latest, rules.ALWAYS))
-        if release in releases and (standard.value in _STANDARDS or standard.value == "c++latest"):
-            yield Arg("-std=", name)
+def _known_options(args: Options, release: Release) -> Iterator[Arg]:
+    """clang-cl only warns of an option that it does not know, unless it can be a path."""
+    for arg in args:
+        if not arg.spelling or exists(arg, release, "cl"):
+            yield arg
+        elif arg.spelling.startswith("/"):
+            raise arg.rejected(f"{release} takes it for a file")
+
+
+def _as_driver_option(arg: Arg, release: Release) -> Arg | None:
+    """The same option as the usual driver spells it, if that driver has it."""
+    table = option_table("gcc")
+    if not arg.spelling:
+        return arg
+    if arg.name not in table or release not in span(table[arg.name][1]):
+        return None
+    has_same_spelling = arg.spelling in table and table[arg.spelling][2:3] in ((), (arg.name,))
+    return arg if has_same_spelling else Arg(arg.name, arg.value, arg.name, arg.name + arg.value)
+
+
+def _optimization(args: Args) -> Options:
+    parts = [part for arg in args.all("/O") for part in re.findall("b[0-9]|.", arg.value)]
+    # Of /O1, /O2, /Ox and /Od, only the last counts.
+    overridden = [position for position, part in enumerate(parts) if part in _LEVELS][:-1]
+    return tuple(
+        _OPTIMIZATION[part]
+        for position, part in enumerate(parts)
+        if part in _OPTIMIZATION and position not in overridden
+    )
+
+
+def _standard_and_cpu(args: Args, release: Release) -> Iterator[Arg]:
+    standard = args.value("/std:")
+    if standard == "c++latest":
+        yield Arg("-std=", "c++2d" if release in rules.CL_LATEST_IS_CXX2D else "c++26")
+    elif standard in _STANDARDS and release in _STANDARDS[standard][1]:
+        yield Arg("-std=", _STANDARDS[standard][0])
     if arch := args.get("/arch:"):
-        if arch.value.startswith("AVX10") or "-march=" in args:
-            raise UnsupportedFlagError(f"gpudefs does not model {quote(arch)} here")
-        # A name that is not for x86-64 leaves the host with no CPU at all.
-        yield Arg("-march=", _CPUS.get(arch.value, ""))
+        if arch.value not in _CPUS or "-march=" in args:
+            raise unsupported(arch, CLANG_CL, release)
+        yield Arg("-march=", _CPUS[arch.value])
 
 
-def _runtime_macros(args: Args) -> list[str]:
-    runtime = "static_dbg" if "/LDd" in args else "static"
-    runtime = _RUNTIMES.get(args.last_name(*_RUNTIMES), runtime)
-    if (named := args.get("-fms-runtime-lib=")) and named.value in _RUNTIMES.values():
-        runtime = named.value
-    is_debug = "/LDd" in args or runtime.endswith("dbg")
-    return [*["_DEBUG"] * is_debug, "_MT", *["_DLL"] * runtime.startswith("dll")]
+def _runtime_macros(args: Args) -> tuple[str, ...]:
+    runtime = _RUNTIMES.get(args.last_name(*_RUNTIMES), "static")
+    if args.value("-fms-runtime-lib=") in _RUNTIMES.values():
+        runtime = args.value("-fms-runtime-lib=")
+    macros = ["_MT"]
+    if "/LDd" in args or runtime.endswith("dbg"):
+        macros.append("_DEBUG")
+    if runtime.startswith("dll"):
+        macros.append("_DLL")
+    return tuple(macros)
 
 
-def _has_exceptions(args: Args, heeded: str) -> bool:
+def _sides_with_exceptions(args: Args, release: Release) -> Iterator[Side]:
+    if _has_exceptions(args, "as"):
+        yield "host"
+    if _has_exceptions(args, "s" if release in rules.CL_DEVICE_IGNORES_ASYNC_EXCEPTIONS else "as"):
+        yield "device"
+
+
+def _has_exceptions(args: Args, letters: str) -> bool:
+    """`letters` are those of /EH that count: "a" for asynchronous and "s" for synchronous."""
     if "/EH" not in args:
         return args.last_name("/GX", "/GX-") == "/GX"
     model = ""
     for arg in args.all("/EH"):
         if not re.fullmatch("(?:[asc]-?)*", arg.value):
             raise arg.rejected("the letters after /EH are a, s and c")
-        for letter, minus in re.findall(f"([{heeded}])(-?)", arg.value):
-            model = ("" if model == letter else model) if minus else letter
+        for letter, minus in re.findall(f"([{letters}])(-?)", arg.value):
+            if not minus:
+                model = letter
+            elif model == letter:
+                model = ""
     return bool(model)

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 from gpudefs.driver.options.arguments import Arg, Args, family
-from gpudefs.driver.options.spellings import HOST_SANITIZERS, SHADOWING_SANITIZERS
-from gpudefs.driver.options.support import holds, support_for, table_keys
+from gpudefs.driver.options.support import harmless_advice, holds, support_for, table_keys
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.releases.release import Release
 
@@ -33,7 +31,7 @@ _EXCLUDES = {
 
 
 def excluding(flag: Arg, others: Iterable[Arg]) -> Arg | None:
-    """One of `others` that clang may reject a flag beside, be it after -Xclang or -Xarch_."""
+    """One of `others` that clang may reject a flag beside, even after -Xclang or -Xarch_."""
     if pattern := _EXCLUDES.get(str(flag)) or _EXCLUDES.get(flag.name):
         for arg in others:
             if re.match(pattern, arg.name + arg.value) or re.match(pattern, arg.value):
@@ -45,50 +43,39 @@ def check_mitigations(args: Args) -> None:
     """x86's defences against speculative execution have no macro, but some exclude others."""
     if not args.has_any(*_AGAINST_INJECTION):
         return
-    # An external thunk implies retpolines unless the command speaks of them itself.
-    is_stated = any(args.setting(flag) is not None for flag in _AGAINST_SPECTRE)
+    # An external thunk implies retpolines unless the command has a flag for them.
+    is_stated = any(args.enabled(flag) is not None for flag in _AGAINST_SPECTRE)
     spectre = _AGAINST_SPECTRE if is_stated else ("-mretpoline-external-thunk",)
     pairs = [(first, second) for first in spectre for second in _AGAINST_INJECTION]
     for first, second in (*pairs, ("-mlvi-hardening", "-mseses")):
-        if args.flag(first) and args.flag(second):
+        if args.has_flag(first) and args.has_flag(second):
             raise RejectedFlagError(f"clang rejects {first!r} together with {second!r}")
 
 
 def check_combinations(flags: Sequence[Arg], every: Args, mode: str, release: Release) -> None:
-    """`flags` are those of a command that are harmless or measured, among `every` flag."""
-    in_force = {family(arg): arg for arg in flags}
+    """`flags` are the harmless and the measured ones, and `every` has all flags of the command."""
+    from gpudefs._tables.combinations import COMBINATIONS
+
     for arg in flags:
         if other := excluding(arg, every.every):
             raise UnsupportedFlagError(f"clang may reject {quote(arg)} beside {quote(other)}")
-        if (needed := NEEDS.get(arg.name)) and support_for(arg, mode, release) != "harmless":
-            name, equals, value = needed.partition("=")
-            found = in_force.get(name, Arg(""))
-            if not found.name.startswith(name) or (equals and found.value not in ("", value)):
-                raise UnsupportedFlagError(f"clang takes {quote(arg)} only beside {needed}")
-    flags = [*flags, *every.all("-fsanitize=")]
-    named = {arg.value for arg in flags if arg.name == "-fsanitize="}
-    apart = sorted(named & HOST_SANITIZERS)
-    if len(apart) < 2 and "address" in named and named & SHADOWING_SANITIZERS:
-        apart = ["address", *apart]
-    if len(apart) > 1:
-        raise UnsupportedFlagError(
-            f"clang does not take the sanitizers {' and '.join(apart)} together"
-        )
-    written = {key: arg for arg in flags for key in table_keys(arg)}
-    for key in written:
-        for members, kinds in _combinations().get(key, ()):
-            if all(member in written for member in members) and holds(kinds, mode, release):
-                listed = " and ".join(quote(written[member]) for member in members)
+        if arg.name in NEEDS and support_for(arg, mode, release) != "harmless":
+            _check_partner(arg, flags)
+
+    written = {key: arg for arg in (*flags, *every.all("-fsanitize=")) for key in table_keys(arg)}
+    for first in written:
+        for others, modes in COMBINATIONS.get(first, {}).items():
+            if all(key in written for key in others.split()) and holds(modes, mode, release):
+                listed = " and ".join(quote(written[key]) for key in (first, *others.split()))
                 raise UnsupportedFlagError(
-                    f"{release} may reject {listed}, or change macros in a way that is not modelled"
+                    f"{listed} are not supported together for {release}: clang rejects them, or "
+                    f"their effect is not modelled. {harmless_advice(written[first])}"
                 )
 
 
-@cache
-def _combinations() -> dict[str, list[tuple[list[str], dict[str, str]]]]:
-    from gpudefs._tables.combinations import COMBINATIONS
-
-    by_first: dict[str, list[tuple[list[str], dict[str, str]]]] = {}
-    for flags, kinds in COMBINATIONS.items():
-        by_first.setdefault(flags.split()[0], []).append((flags.split(), kinds))
-    return by_first
+def _check_partner(arg: Arg, flags: Sequence[Arg]) -> None:
+    needed = NEEDS[arg.name]
+    name, _, value = needed.partition("=")
+    last = {family(other): other for other in flags}.get(name)
+    if last is None or not last.name.startswith(name) or (value and last.value not in ("", value)):
+        raise UnsupportedFlagError(f"clang takes {quote(arg)} only beside {needed}")

@@ -2,11 +2,13 @@
 
 from gpudefs.driver.options.arguments import INPUT, Args
 from gpudefs.driver.options.parsing import parse_arguments
+from gpudefs.driver.options.spellings import TO_THE_FRONT_END
 from gpudefs.driver.options.support import is_modelled_in_cc1
 from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.releases.release import Release
 
-# With these, -Xclang would make the pass another one than the driver planned.
+_NO_OPTIONS = Args(())
+# After -Xclang, these would change the target or the input that the driver chose.
 _REDIRECTING = (
     INPUT,
     "-x",
@@ -22,16 +24,20 @@ def passed_through(args: Args) -> list[str]:
     """The words, in the order in which the front end gets them."""
     words = []
     for arg in args.all("-Wp,", "-Xpreprocessor"):
-        listed = (
-            [word for word in arg.value.split(",") if word] if arg.name == "-Wp," else [arg.value]
-        )
+        if arg.name == "-Xpreprocessor":
+            words.append(arg.value)
+            continue
+        listed = [word for word in arg.value.split(",") if word]
         # The driver turns -Wp,-MD,FILE into its own dependency options.
-        words += [] if arg.name == "-Wp," and listed[:1] in (["-MD"], ["-MMD"]) else listed
+        if listed[:1] not in (["-MD"], ["-MMD"]):
+            words += listed
     return words + [arg.value for arg in args.all("-Xclang")]
 
 
 def front_end_options(args: Args, release: Release) -> Args:
-    """Those that bear on macros."""
+    """Those that can change a macro."""
+    if not args.has_any(*TO_THE_FRONT_END):
+        return _NO_OPTIONS
     given = parse_arguments(passed_through(args), "cc1")
     for arg in given:
         if arg.name in _REDIRECTING:

@@ -44,36 +44,18 @@ GPU_FEATURE_FLAGS = {
     "-msram-ecc": "sram-ecc",
 }
 
-# These change what a pass is told of the other side, so a few measurements cannot bound them.
-SWEEPING = _with_negations("-foffload-via-llvm")
+# These change the other side's target, which a few measurements cannot describe.
+CHANGE_THE_TARGET = _with_negations("-foffload-via-llvm")
 # These change what a file's suffix means, and nothing after -x.
 CHOOSE_LANGUAGE = ("-ObjC", "-ObjC++", "-fmodule-header", "-fmodule-header=", "-fmodules-driver")
-# With these, -E prints something else than macros. They do nothing to a compile's.
+# With these, -E prints something other than macros. They change no macro of a compile.
 OTHER_OUTPUTS = ("-frewrite-includes", "-frewrite-imports", "-emit-interface-stubs")
 # No GPU has these sanitizers. Each has a runtime of its own, so they exclude each other.
-SHADOWING_SANITIZERS = _names("thread memory hwaddress")
-HOST_SANITIZERS = SHADOWING_SANITIZERS | {"leak"}
+HOST_SANITIZERS = _names("thread memory hwaddress leak")
 COMMA_LISTS = _names(
     """-fsanitize= -fno-sanitize= -fsanitize-recover= -fno-sanitize-recover= -fsanitize-trap=
     -fno-sanitize-trap= -fsanitize-coverage= -mapx-features= -mno-apx-features="""
 )
-
-# No user can write these. They carry what the program's name, hipcc or clang-cl has to say.
-RUNS_ON_WINDOWS = "<runs on Windows>"
-OLD_HIPCC_FAST_MATH = "-<hipcc may define HIP_FAST_MATH>"
-HIPCC_ASKS_THE_MACHINE = "<the machine's>"
-EARLY_MACRO = "<macro before the user's>"
-END_OF_CL = "<end of clang-cl's own options>"
-CL_MODE = "<clang-cl>"
-CL_EXCEPTIONS = "</EH, for one side>"
-FROM_CL_OPTIMIZATION = "</O>"
-DROPPED_SANITIZER = "<a sanitizer that the device lacks>"
-CL_NO_RTTI_DATA = "</GR->"
-CL_PROTECTS_STACK = "</GS>"
-WRITTEN_IN_CL = "<an option of clang-cl, which may earn a warning>"
-MAY_BE_FATAL = "<a warning may be an error>"
-LATE_LANGUAGE = "<-x after the last input>"
-MEASURED_IN_CL = "<measured option of clang-cl>"
 
 MODELLED = frozenset().union(
     _names(
@@ -97,7 +79,7 @@ MODELLED = frozenset().union(
         -fms-extensions -fms-compatibility -fms-volatile -funwind-tables
         -fasynchronous-unwind-tables -mwavefrontsize64 -munsafe-fp-atomics -fgpu-rdc
         -mamdgpu-precise-memory-op -fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero
-        -fgpu-sanitize"""
+        -fgpu-sanitize -fopenmp-target-fast"""
     ),
     _with_negations(" ".join(GPU_FEATURE_FLAGS)),
     PIC_FLAGS,
@@ -136,11 +118,6 @@ _LATER_TOOLS = _names(
 HARMLESS_BY_KIND = (
     INCLUDE_OPTIONS | _FILES_AND_ACTIONS | _INSTALLED_FILES | _WARNINGS | _LATER_TOOLS
 )
-# A request has these only if a warning may be an error.
-BEAR_ON_WARNINGS = HARMLESS_BY_KIND | {WRITTEN_IN_CL, MAY_BE_FATAL, LATE_LANGUAGE}
-# Their values differ from file to file, and have no part in a warning.
-NAME_A_FILE = INCLUDE_OPTIONS | _names("-o -MF -MT -MQ -MJ -serialize-diagnostics /Fo /Fd /Fp /o")
-
 # The front end's own options, for -Xclang and -cc1.
 CC1_ALIASES = {
     "-menable-unsafe-fp-math": "-funsafe-math-optimizations",
@@ -154,7 +131,8 @@ CC1_MODELLED = frozenset(CL_MATH_FLAGS) | _names(
     -fchar8_t -fno-char8_t -fno-signed-char -ffreestanding -pthread -fgnuc-version= -fblocks
     -fms-extensions -fms-compatibility -munsafe-fp-atomics -fgpu-rdc -fgpu-approx-transcendentals
     -fdeprecated-macro -pic-level -pic-is-pie -stack-protector -fdenormal-fp-math=
-    -fdenormal-fp-math-f32= -fno-rtti-data -fcuda-flush-denormals-to-zero"""
+    -fdenormal-fp-math-f32= -fno-rtti-data -fcuda-flush-denormals-to-zero
+    -mcode-object-version="""
 )
 CC1_HARMLESS = INCLUDE_OPTIONS | _names(
     """-S -E -dM -P -fsyntax-only -emit-llvm -emit-llvm-only -emit-llvm-bc -emit-obj -emit-pch -o

@@ -1,156 +1,111 @@
 """The passes of a HIP or OpenMP offload compile."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gpudefs.driver.lowering import hosts, openmp
+from gpudefs.driver.lowering.hosts import Host
 from gpudefs.driver.lowering.offload_arches import offload_arches
 from gpudefs.driver.lowering.processors import NamedGPU
-from gpudefs.driver.lowering.sanitizers import (
-    can_sanitize,
-    check_beside_address,
-    check_device_sanitizers,
-    check_sanitizer_is_heeded,
-)
-from gpudefs.driver.lowering.setup import Setup, driver_setup
-from gpudefs.driver.options.arguments import Arg, Args
+from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.options.request import Request
-from gpudefs.driver.options.spellings import ARCH_OPTIONS, DROPPED_SANITIZER, FROM_CL_OPTIMIZATION
+from gpudefs.driver.options.spellings import ARCH_OPTIONS
 from gpudefs.driver.options.support import SPIRV_OFFLOAD, support_for
-from gpudefs.driver.options.toolchain import OPENMP, Toolchain
+from gpudefs.driver.options.toolchain import OPENMP
 from gpudefs.driver.passes.compilation import Compilation
 from gpudefs.driver.passes.pass_options import PassOptions
-from gpudefs.driver.passes.xarch import PassFlags, applies, flags_reaching, unwrap
-from gpudefs.driver.warnings.severity import UNUSED, refuse_if_fatal
-from gpudefs.errors import UnsupportedFlagError, quote
+from gpudefs.driver.passes.sides import flags_for_side, options_for_side
+from gpudefs.driver.passes.xarch import unwrap
+from gpudefs.errors import NativeGPUError, UnsupportedFlagError
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.spans import pick
 from gpudefs.targets.options import TargetOptions
 from gpudefs.targets.triple import AMDHSA, SPIRV, parse_triple
 
-_MacroFlags = tuple[str, ...]
+# What HIP's host pass is told of the device.
+_AS_AUX = {triple: TargetOptions(triple) for triple in (AMDHSA, SPIRV)}
 
 
-class OffloadPlanner:
-    def __init__(
-        self,
-        request: Request,
-        compilation: Compilation,
-        gpu_args: Sequence[Arg],
-        macro_flags: _MacroFlags,
-    ) -> None:
-        self._request, self._compilation = request, compilation
-        self._gpu_args, self._macro_flags = gpu_args, macro_flags
-        self._release = request.version.release
-        self._has_native_host = False
+def offload_passes(request: Request, compilation: Compilation) -> list[PassOptions]:
+    release = compilation.toolchain.release
+    gpus, host = _gpus(request, compilation), _host(compilation)
+    for gpu in gpus:
+        if gpu.cpu == SPIRV_PROCESSOR:
+            for arg in compilation.unmodelled:
+                support_for(arg, SPIRV_OFFLOAD, release)
 
-    def passes(self) -> list[PassOptions]:
-        compilation, gpus = self._compilation, self._gpus()
-        toolchain = compilation.toolchain
-        if SPIRV_PROCESSOR in [named.cpu for named in gpus]:
-            for arg in compilation.without_rule:
-                support_for(arg, SPIRV_OFFLOAD, self._release)
-        _, options, _, _ = self._flags(toolchain, None)
-        options = tuple([arg for arg in options if arg.name[:2] == "-m"])
-        host, self._has_native_host = hosts.host_options(options, toolchain.triple, self._release)
-        passes = [self._device_pass(gpu, host) for gpu in gpus if "device" in compilation.sides]
-        if compilation.has_xarch and not passes and self._release in rules.HOST_ONLY_CHECKS_XARCH:
-            self._read_xarch(gpus[0])
-        if "host" in compilation.sides:
-            passes.append(self._host_pass(gpus, host))
-        if toolchain.fatal:
-            self._check_warnings(gpus)
-        return passes
+    passes = []
+    if "device" in compilation.sides:
+        passes = [_device_pass(request, compilation, gpu, host) for gpu in gpus]
+    elif compilation.has_xarch and release in rules.HOST_ONLY_CHECKS_XARCH:
+        # The driver checks the device's flags even if it then runs no pass for the device.
+        device = compilation.toolchain.for_device(parse_triple(AMDHSA, release))
+        for arg in Args(request.flags.args).all("-Xarch_"):
+            unwrap(arg, device, gpus[0].target)
+    if "host" in compilation.sides:
+        passes.append(_host_pass(request, compilation, gpus, host))
+    return passes
 
-    def _check_warnings(self, gpus: Sequence[NamedGPU]) -> None:
-        """Those that hang on which passes there are."""
-        host, device = self._compilation.toolchain, self._device_toolchain(AMDHSA)
-        passes = [(device, gpu.target) for gpu in gpus if "device" in self._compilation.sides]
-        for _, target in passes:
-            check_sanitizer_is_heeded(self._request.args, target, device)
-        passes += [(host, None)] * ("host" in self._compilation.sides)
-        for arg in self._request.args:
-            if arg.name == "-Xarch_" and not any(applies(arg, *each) for each in passes):
-                refuse_if_fatal(f"no pass takes {quote(arg)}", [UNUSED], host.fatal)
 
-    def _device_toolchain(self, triple: str) -> Toolchain:
-        return self._compilation.toolchain.for_device(parse_triple(triple, self._release))
-
-    def _read_xarch(self, gpu: NamedGPU) -> None:
-        """The driver reads what is meant for a device even if it then runs no pass for it."""
-        device = self._device_toolchain(AMDHSA)
-        for arg in self._request.args:
-            if arg.name == "-Xarch_":
-                unwrap(arg, device, gpu.target)
-
-    def _host_pass(self, gpus: Sequence[NamedGPU], host: TargetOptions) -> PassOptions:
-        toolchain = self._compilation.toolchain
-        macro_flags, setup = self._setup(toolchain, None)
-        features = (*host.features, "-fmv") if toolchain.kind == "aarch64" else host.features
-        cpu = host.cpu if setup.cpu is None else setup.cpu
-        only_spirv = all(named.cpu == SPIRV_PROCESSOR for named in gpus)
-        aux = TargetOptions(SPIRV if only_spirv else AMDHSA) if setup.lang.hip else None
-        own = TargetOptions(host.triple, cpu, features + setup.features)
-        return PassOptions(
-            self._request.version, setup, own, aux, self._has_native_host, macro_flags
-        )
-
-    def _device_pass(self, named: NamedGPU, host: TargetOptions) -> PassOptions:
-        toolchain = self._device_toolchain(SPIRV if named.cpu == SPIRV_PROCESSOR else AMDHSA)
-        macro_flags, setup = self._setup(toolchain, named.target)
-        if has_xarch := self._compilation.has_xarch:
-            check_device_sanitizers(self._request.args, named.target, self._release)
-        if setup.lang.sanitize_address and not can_sanitize(
-            named.target, setup.args, toolchain, has_xarch
-        ):
-            macro_flags, setup = self._setup(toolchain, named.target, "-fsanitize=address")
-        if setup.lang.sanitize_address and (has_xarch or toolchain.runs == "device"):
-            check_beside_address(self._flags(toolchain, named.target)[2], toolchain)
-        if toolchain.offload == OPENMP and self._release not in rules.OPENMP_HEEDS_ID_FEATURES:
-            named = NamedGPU(None, named.cpu)
-        own = setup.gpu_options(named, self._request.amd_compat)
-        aux = hosts.host_as_aux(host, setup.args, toolchain)
-        return PassOptions(
-            self._request.version, setup, own, aux, self._has_native_host, macro_flags
-        )
-
-    def _gpus(self) -> Sequence[NamedGPU]:
-        release, compilation = self._release, self._compilation
-        arches = tuple([arg for arg in self._gpu_args if arg.name in ARCH_OPTIONS])
-        if len(arches) < len(self._gpu_args) and (
-            compilation.toolchain.kind == "aarch64" or release not in rules.DEVICE_FOLLOWS_HOST
-        ):
-            raise UnsupportedFlagError("gpudefs does not model -mcpu here; use --offload-arch")
-        for arg in self._gpu_args:
-            if arg.name == "-mcpu=" and release in rules.OFFLOAD_CHECKS_MCPU:
+def _gpus(request: Request, compilation: Compilation) -> Sequence[NamedGPU]:
+    toolchain, arches = compilation.toolchain, request.gpus
+    release = toolchain.release
+    if request.adds_native_gpus:
+        raise NativeGPUError("with no --offload-arch, hipcc asks the machine; name the GPU")
+    for arg in request.gpus:
+        if arg.name == "-mcpu=":
+            if toolchain.kind == "aarch64" or release not in rules.DEVICE_FOLLOWS_HOST:
+                raise UnsupportedFlagError("gpudefs does not model -mcpu here; use --offload-arch")
+            if release in rules.OFFLOAD_CHECKS_MCPU:
                 parse_target_id(arg.value, release, "amdgcn")
-        is_checked = (
-            "device" in compilation.sides or release not in rules.HOST_ONLY_IGNORES_ID_FEATURES
-        )
-        for_openmp = compilation.toolchain.offload == OPENMP
-        gpus = offload_arches(arches, release, for_openmp, is_checked)
-        if for_openmp:
-            return openmp.offload_gpus(gpus, Args(compilation.active), release, compilation.sides)
-        if gpus:
-            return gpus
-        default = pick(rules.DEFAULT_HIP_GPUS, release)
-        return [NamedGPU(TargetID(default), default)]
+            arches = tuple(arg for arg in arches if arg.name in ARCH_OPTIONS)
 
-    def _setup(
-        self, toolchain: Toolchain, target: TargetID | None, without: str = ""
-    ) -> tuple[_MacroFlags, Setup]:
-        macro_flags, options, without_rule, handed = self._flags(toolchain, target)
-        if without:
-            options = (*(a for a in options if str(a) != without), Arg(DROPPED_SANITIZER))
-        return macro_flags, driver_setup(options, without_rule, handed, toolchain)
+    checks_features = (
+        "device" in compilation.sides or release not in rules.HOST_ONLY_IGNORES_ID_FEATURES
+    )
+    for_openmp = toolchain.offload == OPENMP
+    gpus = offload_arches(arches, release, for_openmp, checks_features)
+    if for_openmp:
+        return openmp.offload_gpus(gpus, Args(compilation.active), release, compilation.sides)
+    if gpus:
+        return gpus
+    default = pick(rules.DEFAULT_HIP_GPUS, release)
+    return [NamedGPU(TargetID(default), default)]
 
-    def _flags(self, toolchain: Toolchain, target: TargetID | None) -> PassFlags:
-        options, without_rule = self._compilation.active, self._compilation.without_rule
-        if toolchain.is_openmp_device:
-            options = tuple(a for a in options if not openmp.stays_on_host(a, self._release))
-        is_cl_device = self._request.syntax == "cl" and toolchain.is_device
-        if is_cl_device and self._release in rules.CL_DEVICE_IGNORES_OPTIMIZATION:
-            options = tuple([arg for arg in options if arg.text != FROM_CL_OPTIMIZATION])
-        if self._compilation.has_xarch:
-            return flags_reaching(self._request.args, options, without_rule, toolchain, target)
-        return self._macro_flags, options, without_rule, ()
+
+@lru_cache(maxsize=512)
+def _host(compilation: Compilation) -> Host:
+    toolchain = compilation.toolchain
+    flags = flags_for_side(compilation, toolchain, None)
+    return hosts.host_of(Args(flags.active), toolchain.triple, toolchain.release)
+
+
+def _device_pass(
+    request: Request, compilation: Compilation, gpu: NamedGPU, host: Host
+) -> PassOptions:
+    triple = SPIRV if gpu.cpu == SPIRV_PROCESSOR else AMDHSA
+    target_id = gpu.target if compilation.treats_gpus_apart else None
+    side = options_for_side(compilation, triple, target_id)
+    toolchain = side.toolchain
+    if toolchain.offload == OPENMP and toolchain.release not in rules.OPENMP_APPLIES_ID_FEATURES:
+        gpu = NamedGPU(None, gpu.cpu)
+    target = side.gpu_options(gpu, request.flags.amd_compat)
+    aux = hosts.host_as_aux(host.options, side.args, toolchain)
+    return PassOptions(request.flags.version, side, target, aux, request.macros, host.is_native)
+
+
+def _host_pass(
+    request: Request, compilation: Compilation, gpus: Sequence[NamedGPU], host: Host
+) -> PassOptions:
+    side = options_for_side(compilation)
+    target = host.options
+    is_aarch64 = side.toolchain.triple.arch == "aarch64"
+    if is_aarch64 or side.forced_cpu is not None or side.forced_features:
+        # With no runtime library for it, the driver turns function multi-versioning off.
+        by_driver = (*target.features, "-fmv") if is_aarch64 else target.features
+        cpu = target.cpu if side.forced_cpu is None else side.forced_cpu
+        target = TargetOptions(target.triple, cpu, by_driver + side.forced_features)
+    is_only_spirv = all(gpu.cpu == SPIRV_PROCESSOR for gpu in gpus)
+    aux = _AS_AUX[SPIRV if is_only_spirv else AMDHSA] if side.lang.hip else None
+    return PassOptions(request.flags.version, side, target, aux, request.macros, host.is_native)

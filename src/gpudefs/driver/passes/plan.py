@@ -1,48 +1,49 @@
-"""The passes that a command runs."""
+"""From a request to the options of each pass that it runs."""
+
+from attrs import evolve
 
 from gpudefs.driver.lowering import processors
-from gpudefs.driver.lowering.setup import driver_setup
-from gpudefs.driver.options.arguments import Args, Options
+from gpudefs.driver.options import clang_cl
 from gpudefs.driver.options.request import Request, sort_options
 from gpudefs.driver.options.support import support_for
-from gpudefs.driver.passes.compilation import compilation_of
+from gpudefs.driver.passes.cc1 import cc1_pass
+from gpudefs.driver.passes.compilation import Compilation, compilation_of
+from gpudefs.driver.passes.offload import offload_passes
 from gpudefs.driver.passes.pass_options import PassOptions
+from gpudefs.driver.passes.sides import options_for_side
 
 
 def plan(request: Request) -> list[PassOptions]:
-    release = request.version.release
-    if request.syntax == "cc1":
-        from gpudefs.driver.passes.cc1 import cc1_pass
+    """The device passes in clang's order, and then the host's."""
+    if request.flags.syntax == "cc1":
+        return [cc1_pass(request.flags)]
+    cl_options = None
+    if request.flags.syntax == "cl":
+        translated, cl_options = clang_cl.translate(request.flags)
+        args, gpus, macros = sort_options((*request.gpus, *translated))
+        request = Request(evolve(request.flags, args=args, cl_args=()), gpus, macros)
 
-        return [cc1_pass(request)]
-    if request.syntax == "cl":
-        from gpudefs.driver.options.clang_cl import as_driver_options
-
-        request = request._replace(args=as_driver_options(request.args, release))
-    gpu_args, macro_flags, rest = sort_options(request.args)
-    last = {arg.name: arg.value for arg in gpu_args}
-    compilation = compilation_of(rest, request.language, release, "--offload-arch=" in last)
-    toolchain, mode, _, active, without_rule, has_xarch = compilation
-    for arg in gpu_args:
+    names_arch = request.adds_native_gpus
+    for arg in request.gpus:
+        names_arch |= arg.name == "--offload-arch="
+    compilation = compilation_of(request.flags, names_arch, cl_options)
+    toolchain = compilation.toolchain
+    for arg in request.gpus:
         if arg.spelling:
-            support_for(arg, mode, release)
-    if toolchain.fatal:
-        from gpudefs.driver.warnings.flags import check_flags
-
-        check_flags(Args(request.args), toolchain)
+            support_for(arg, toolchain.mode, toolchain.release)
     if toolchain.host:
-        from gpudefs.driver.passes.offload import OffloadPlanner
+        return offload_passes(request, compilation)
+    return [_direct_pass(request, compilation)]
 
-        return OffloadPlanner(request, compilation, gpu_args, macro_flags).passes()
 
-    handed: Options = ()
-    if has_xarch:
-        from gpudefs.driver.passes.xarch import flags_reaching
-
-        flags = flags_reaching(request.args, active, without_rule, toolchain, None)
-        macro_flags, active, without_rule, handed = flags
-    setup = driver_setup(active, without_rule, handed, toolchain)
-    march = setup.args.get("-march=")
-    named = processors.direct_gpu(last.get("-mcpu="), march and march.value, toolchain)
-    gpu = setup.gpu_options(named, request.amd_compat)
-    return [PassOptions(request.version, setup, gpu, None, False, macro_flags)]
+def _direct_pass(request: Request, compilation: Compilation) -> PassOptions:
+    """The one pass of a command whose own triple is a GPU's."""
+    side = options_for_side(compilation)
+    mcpu = None
+    for arg in request.gpus:
+        if arg.name == "-mcpu=":
+            mcpu = arg.value
+    march = side.args.get("-march=")
+    gpu = processors.direct_gpu(mcpu, march.value if march else None, side.toolchain)
+    target = side.gpu_options(gpu, request.flags.amd_compat)
+    return PassOptions(request.flags.version, side, target, None, request.macros)

@@ -1,11 +1,11 @@
-"""`-Xarch_*`, which hands one flag to some passes only."""
+"""`-Xarch_*`, which gives one flag to some passes only."""
 
+from gpudefs.driver.lowering.side_options import SideFlags
 from gpudefs.driver.options import spellings
 from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options
 from gpudefs.driver.options.combinations import check_combinations, check_mitigations
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.request import MACRO_OPTIONS, sort_options
-from gpudefs.driver.options.support import XARCH, exists, refusal, support_for
+from gpudefs.driver.options.support import XARCH, exists, support_for, unsupported
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import CommandError, RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.gpus.target_id import TargetID
@@ -22,38 +22,33 @@ _NOT_MODELLED = (
     *spellings.GPU_OPTIONS,
     *spellings.SIDE_FLAGS,
 )
-# One pass's -D and -U, its active flags, its flags that have no rule, and of those -Xarch_'s.
-PassFlags = tuple[tuple[str, ...], Options, Options, Options]
 
 
-def flags_reaching(
-    command: Options,
-    active: Options,
-    without_rule: Options,
-    toolchain: Toolchain,
-    target: TargetID | None,
-) -> PassFlags:
-    """`active` and `without_rule` are what the pass gets of the command without -Xarch_."""
-    own, args, release = {*active, *without_rule}, [], toolchain.release
+def with_xarch_flags(
+    command: Options, flags: SideFlags, toolchain: Toolchain, target: TargetID | None
+) -> SideFlags:
+    """A pass's `flags`, with those that the command's -Xarch_ options add in their places."""
+    release, side_alone = toolchain.release, toolchain.mode_running(toolchain.side)
+    plain = {*flags.active, *flags.unmodelled}
+    options, from_xarch = [], []
     for arg in command:
-        if arg.name == "-Xarch_":
-            args += unwrap(arg, toolchain, target)
-        elif arg in own or arg.name in MACRO_OPTIONS:
-            args.append(arg)
-    _, macro_flags, options = sort_options(args)
-    handed = tuple(
-        a for a in options if a not in own and support_for(a, XARCH, release) != "modelled"
-    )
-    for arg in handed:
-        is_measured = support_for(arg, toolchain.mode_alone, release) == "measured"
-        if is_measured and arg.name.startswith("-m"):
+        if arg.name != "-Xarch_":
+            options += [arg] if arg in plain else []
+            continue
+        for inner in unwrap(arg, toolchain, target):
+            options.append(inner)
+            if inner not in plain and support_for(inner, XARCH, release) != "modelled":
+                from_xarch.append(inner)
+    for arg in from_xarch:
+        if support_for(arg, side_alone, release) == "measured" and arg.name.startswith("-m"):
             raise UnsupportedFlagError(f"gpudefs cannot tell which passes {quote(arg)} reaches")
-    without_rule = tuple(arg for arg in options if arg in without_rule or arg in handed)
-    mode = toolchain.mode_alone if handed else toolchain.mode
-    check_combinations(without_rule, Args(options), mode, release)
+
+    unmodelled = tuple(arg for arg in options if arg in flags.unmodelled or arg in from_xarch)
+    mode = side_alone if from_xarch else toolchain.mode
+    check_combinations(unmodelled, Args(options), mode, release)
     if toolchain.triple.arch == "x86_64":
         check_mitigations(Args(options))
-    return macro_flags, options, without_rule, handed
+    return SideFlags(tuple(options), unmodelled, tuple(from_xarch))
 
 
 def unwrap(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> list[Arg]:
@@ -68,10 +63,11 @@ def unwrap(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> list[Ar
         ) from None
     if any(arg.name in _NOT_MODELLED for arg in inner):
         raise UnsupportedFlagError(f"gpudefs does not model {quote(xarch)}")
-    return [arg for arg in inner if _counts(arg, toolchain)]
+    return [arg for arg in inner if _has_effect(arg, toolchain)]
 
 
 def applies(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> bool:
+    """Whether the name after `-Xarch_` selects a pass."""
     release, is_device = toolchain.release, toolchain.is_device
     selector = xarch.spelling.removeprefix("-Xarch_")
     if selector in ("host", "device"):
@@ -81,19 +77,16 @@ def applies(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> bool:
     return is_device and target is not None and selector == str(target)
 
 
-def _counts(arg: Arg, toolchain: Toolchain) -> bool:
+def _has_effect(arg: Arg, toolchain: Toolchain) -> bool:
     release = toolchain.release
     if arg.name == "-mcode-object-version=":
-        # Here only a device's front end looks at it.
+        # After -Xarch_, only a device's front end looks at it.
         return toolchain.is_device and release in rules.FRONT_END_CHECKS_CODE_OBJECT
-    # clang says nothing of a flag that it does not know there.
+    # After -Xarch_, clang ignores a flag that it does not know.
     if arg.name in spellings.HARMLESS_BY_KIND or not exists(arg, release):
         return False
-    if support_for(arg, XARCH, release) != "modelled":
-        is_for_a_gpu = toolchain.is_device and arg.name.startswith("-m")
-        if is_for_a_gpu and support_for(arg, "amdgcn", release) != "harmless":
-            raise refusal(arg, XARCH, release, [])
-        is_checked = toolchain.is_device and release in rules.DEVICE_SANITIZER_IS_CHECKED
-        if is_checked and arg.name == "-fsanitize=":
-            support_for(arg, "amdgcn", release)
+    is_for_gpu = toolchain.is_device and arg.name.startswith("-m")
+    is_modelled = support_for(arg, XARCH, release) == "modelled"
+    if is_for_gpu and not is_modelled and support_for(arg, "amdgcn", release) != "harmless":
+        raise unsupported(arg, XARCH, release)
     return True

@@ -33,7 +33,7 @@ _SUFFIXES = {
     "bc": "ir",
 }
 _CL_LANGUAGES = {"/TP": "c++", "/TC": "c", "/Tp": "c++", "/Tc": "c"}
-BEAR_ON_THE_LANGUAGE = frozenset((INPUT, "-x", *_CL_LANGUAGES, *CHOOSE_LANGUAGE))
+LANGUAGE_OPTIONS = frozenset((INPUT, "-x", *_CL_LANGUAGES, *CHOOSE_LANGUAGE))
 
 
 def suffix_language(path: str) -> str | None:

@@ -2,27 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from gpudefs.driver.options import spellings
-from gpudefs.driver.options.arguments import INPUT, Arg, Args
+from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options, without_flags
 from gpudefs.driver.options.parsing import Syntax, parse_arguments
-from gpudefs.driver.options.request import Request, significant, without_flags
+from gpudefs.driver.options.request import DriverFlags, Request, significant, sort_options
 from gpudefs.driver.words import programs
+from gpudefs.driver.words.hipcc import ClangCommand, hipcc_commands
 from gpudefs.driver.words.inputs import (
-    BEAR_ON_THE_LANGUAGE,
     FILE_LIKE,
+    LANGUAGE_OPTIONS,
     input_language,
     suffix_language,
 )
 from gpudefs.driver.words.launchers import Command, launched
 from gpudefs.driver.words.programs import Program, Recorded
-from gpudefs.driver.words.quoting import split_command
-from gpudefs.driver.words.response_files import (
-    check_word_count,
-    configuration_words,
-    expand_response_files,
-)
+from gpudefs.driver.words.quoting import check_spaces, check_word_spaces, split_command
+from gpudefs.driver.words.response_files import check_word_count, with_files_expanded
 from gpudefs.driver.words.shell import UNEXPANDED, commands_in, looks_like_windows
 from gpudefs.errors import (
     CommandError,
@@ -49,7 +47,7 @@ class Context(NamedTuple):
     directory: str = ""
     windows: bool | None = None
     harmless: tuple[str, ...] = ()
-    # A compile database has a shell's quoting, but none of its other syntax.
+    # A database's command has a shell's quoting but no other syntax, unless it starts with cd.
     has_shell: bool = True
     recorded: Callable[[str], Recorded | None] = lambda path: None
 
@@ -64,6 +62,7 @@ class Invocation(NamedTuple):
     args: Args
     # Nothing said which release the compiler is.
     is_assumed: bool
+    program: Program
 
 
 def find_compile(command: str | Sequence[str], context: Context) -> Command:
@@ -71,12 +70,18 @@ def find_compile(command: str | Sequence[str], context: Context) -> Command:
     if isinstance(command, str):
         line = command.lstrip("\ufeff")
         windows = looks_like_windows(line) if context.windows is None else context.windows
-        split = commands_in(line, windows) if context.has_shell else [split_command(line, windows)]
+        check_spaces(line)
+        has_shell = context.has_shell or line.startswith(("cd ", "pushd "))
+        split = commands_in(line, windows) if has_shell else [split_command(line, windows)]
     else:
+        check_word_spaces(command)
         split = [list(command)]
+        if split[0][:1] == ["cd"]:
+            split = [list(words) for is_and, words in groupby(command, "&&".__eq__) if not is_and]
     found = list(launched(split, context.directory))
-    for test in (_may_compile, _has_source):
-        found = found if len(found) < 2 else list(filter(test, found)) or found
+    for is_likely in (_may_compile, _has_source):
+        if len(found) > 1:
+            found = list(filter(is_likely, found)) or found
     if len(found) != 1:
         problem = f"has {len(found)} commands that may compile; give one" if found else "is empty"
         raise CommandError(f"the command {problem}")
@@ -106,7 +111,7 @@ def _program(words: Sequence[str]) -> Program:
 
 
 def compiler_version(command: Command, context: Context) -> Version | None:
-    """The caller's word wins, then the program's path, then what the build system recorded."""
+    """The caller's choice comes first, then the program's path, then the build system's record."""
     program = _program(command.words)
     recorded = None if context.version else context.recorded(program.path)
     return context.version or programs.version_of(program, command.variables, recorded)
@@ -114,7 +119,7 @@ def compiler_version(command: Command, context: Context) -> Version | None:
 
 def read_invocation(command: Command, context: Context) -> Invocation:
     program = _program(command.words)
-    words = command.words[bool(program.path) :]
+    words = command.words[1:] if program.path else command.words
     if UNEXPANDED in program.path:
         _check_unexpanded([Arg("", programs.program_name(program.path))])
     if "CCC_OVERRIDE_OPTIONS" in command.variables:
@@ -126,70 +131,96 @@ def read_invocation(command: Command, context: Context) -> Invocation:
     except ReleaseError as error:
         known, fault = None, error
     version = known or parse_version(None)
-    variants = [words]
+    commands = [ClangCommand(words)]
     if program.name == "hipcc":
-        from gpudefs.driver.words.hipcc import hipcc_words
-
-        variants = [
-            *hipcc_words(words, command.variables, version.release, program.runs_on_windows)
-        ]
-    read = [_read(program, each, command.directory, version, context) for each in variants]
+        on_windows = program.runs_on_windows
+        commands = hipcc_commands(words, command.variables, version.release, on_windows)
+    parsed = [_parse(program, each, command.directory, known, context) for each in commands]
     if fault:
         raise fault
-    _, source, args = read[0]
-    requests = tuple(request for request, _, _ in read)
-    return Invocation(requests, source, command.directory, args, known is None)
+    requests = tuple([each.request for each in parsed])
+    _, source, args = parsed[0]
+    return Invocation(requests, source, command.directory, args, known is None, program)
 
 
-def _read(
-    program: Program, words: Sequence[str], directory: str, version: Version, context: Context
-) -> tuple[Request, str, Args]:
-    # Most commands have none of these, which one search of the whole text shows soonest.
-    text = " ".join(words)
+class _Parsed(NamedTuple):
+    request: Request
+    source: str
+    args: Args
+
+
+def _parse(
+    program: Program, command: ClangCommand, directory: str, known: Version | None, context: Context
+) -> _Parsed:
+    version = known or parse_version(None)
+    mode = _driver_mode(program, command.words)
+    words = _expanded(program, command.words, directory, version, mode == "cl")
+    syntax: Syntax = "cl" if mode == "cl" else "gcc"
+    if words and words[0] == "-cc1":
+        syntax, words = "cc1", words[1:]
+    elif program.name == "clang_cc1":
+        syntax = "cc1"
+    own = parse_arguments(words, syntax)
+    # The words after clang-cl's /clang: are the usual driver's, and count as if they came last.
+    passed = []
+    if syntax == "cl":
+        passed = parse_arguments(arg.value for arg in own if arg.name == "/clang:")
+        own = [arg for arg in own if arg.name != "/clang:"]
+    if syntax != "cc1" and (host := _default_triple(program, mode)):
+        own.insert(0, Arg("--target=", host))
+    own_args = without_flags(own, context.harmless)
+    passed_args = without_flags(passed, context.harmless)
+
+    args = Args(own_args + passed_args)
+    if UNEXPANDED in "".join(words):
+        _check_unexpanded(args.every)
+    inputs = Args([arg for arg in args.every if arg.name in LANGUAGE_OPTIONS])
+    language, source = input_language(inputs, mode == "g++", "--hipstdpar" in args)
+    # "cc" may be clang itself, and then its path or the build's record is to be believed.
+    is_named = context.version is not None or (known is not None and program.name != "other")
+    _check_program(program, args, language, is_named)
+    if syntax == "gcc":
+        _check_preprocesses(args)
+    for stray in inputs.all(INPUT):
+        if not FILE_LIKE.match(stray.value):
+            raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
+    if version.release.rocm and "-windows" in args.value("--target="):
+        version = version.on_host("windows")
+
+    gpus: Options = ()
+    macros: tuple[str, ...] = ()
+    if syntax == "gcc":
+        flags, gpus, macros = sort_options(own_args)
+    else:
+        flags = significant(passed_args if syntax == "cl" else own_args, syntax)
+    driver_flags = DriverFlags(
+        version,
+        language,
+        flags,
+        syntax,
+        cl_args=significant(own_args, syntax) if syntax == "cl" else (),
+        runs_on_windows=program.runs_on_windows,
+        may_define_hip_fast_math=command.may_define_hip_fast_math,
+    )
+    return _Parsed(Request(driver_flags, gpus, macros, command.adds_native_gpus), source, args)
+
+
+def _driver_mode(program: Program, words: Sequence[str]) -> str:
     mode = _MODES.get(program.name, "g++")
-    if _MODE_OPTION in text:
-        stated = (w.removeprefix(_MODE_OPTION) for w in words[::-1] if w.startswith(_MODE_OPTION))
-        mode = next(stated, mode)
+    if _MODE_OPTION in " ".join(words):
+        stated = [w.removeprefix(_MODE_OPTION) for w in words if w.startswith(_MODE_OPTION)]
+        mode = stated[-1] if stated else mode
     if mode not in ("gcc", "g++", "cl"):
         raise UnsupportedFlagError(f"gpudefs does not model --driver-mode={mode}")
-    if "@" in text:
-        words = _expanded(program, words, directory, version, mode == "cl")
-    has_cc1_flag = list(words[:1]) == ["-cc1"]
-    syntax: Syntax = "cl" if mode == "cl" else "gcc"
-    syntax = "cc1" if has_cc1_flag or program.name == "clang_cc1" else syntax
-    args = _arguments(words[has_cc1_flag:], syntax, context.harmless)
-    if "-config" in text or "@" in text:
-        named = [arg.value for arg in args if arg.name == "--config="]
-        first = [word for name in named for word in configuration_words(name, directory)]
-        args[:0] = parse_arguments(first, syntax)
-    if syntax != "cc1" and (host := _default_triple(program, mode)):
-        args[:0] = [
-            Arg("--target=", host),
-            *[Arg(spellings.RUNS_ON_WINDOWS)] * program.runs_on_windows,
-        ]
-    options = Args(args)
-    if UNEXPANDED in text:
-        _check_unexpanded(args)
-    inputs = Args([arg for arg in args if arg.name in BEAR_ON_THE_LANGUAGE])
-    language, source = input_language(inputs, mode == "g++", "--hipstdpar" in options)
-    _check_program(program, options, language, context.version is not None)
-    early = options.last(*spellings.ONLY_WITH_E) if syntax == "gcc" else None
-    if early or "-Xarch_" in options:
-        _check_preprocesses(early, options)
-    for stray in inputs.every:
-        if stray.name == INPUT and not FILE_LIKE.match(stray.value):
-            raise CommandError(f"{quote(stray.value)} is neither a flag nor a file with a suffix")
-    if not version.release.is_upstream and "-windows" in options.value("--target="):
-        version = version.on_host("windows")
-    return Request(version, language, *significant(options, syntax), syntax), source, options
+    return mode
 
 
-def _check_preprocesses(early: Arg | None, options: Args) -> None:
-    """`early` is a flag that clang takes only with -E."""
+def _check_preprocesses(options: Args) -> None:
+    """clang takes a few flags, such as -C, only with -E."""
     if not options.has_any("-c", "-S") or options.has_any("-E", "-M", "-MM"):
         return
-    if early:
-        raise RejectedFlagError(f"clang takes {quote(early)} only with -E", early)
+    for arg in options.all(*spellings.ONLY_WITH_E):
+        raise RejectedFlagError(f"clang takes {quote(arg)} only with -E", arg)
     for arg in options.all("-Xarch_"):
         if "-" + arg.value.lstrip("-") in spellings.ONLY_WITH_E:
             raise UnsupportedFlagError(f"where {quote(arg)} reaches a pass, it needs -E")
@@ -199,21 +230,12 @@ def _expanded(
     program: Program, words: Sequence[str], directory: str, version: Version, is_cl: bool
 ) -> Sequence[str]:
     try:
-        return expand_response_files(words, directory, version.release, is_cl=is_cl)
+        return with_files_expanded(words, directory, version.release, is_cl=is_cl)
     except FileError:
         # Another compiler's response file may not exist yet, and does not matter.
         if program.name not in ("gcc", "other"):
             raise
         return [word for word in words if not word.startswith("@")]
-
-
-def _arguments(words: Sequence[str], syntax: Syntax, harmless: Sequence[str]) -> list[Arg]:
-    args = parse_arguments(words, syntax)
-    if syntax == "cl":
-        from gpudefs.driver.options.clang_cl import split_off_passed
-
-        args = split_off_passed(args)
-    return list(without_flags(args, harmless)) if harmless else args
 
 
 def _default_triple(program: Program, mode: str) -> str:
@@ -235,7 +257,8 @@ def _check_unexpanded(args: Sequence[Arg]) -> None:
 
 def _check_program(program: Program, args: Args, language: str, is_named: bool) -> None:
     """Raise unless clang compiles for an AMD GPU."""
-    if language == "hip" and program.name not in ("gcc", "other"):
+    may_be_a_wrapper = program.name in ("cc", "c++", "other")
+    if language == "hip" and program.name != "gcc" and (is_named or not may_be_a_wrapper):
         return
     offloads = [arg for arg in args.all(*_ASK_FOR_OFFLOAD) if _may_be_amds(arg.value)]
     triples = (args.value("--target="), args.value("-triple"))
@@ -247,9 +270,10 @@ def _check_program(program: Program, args: Args, language: str, is_named: bool) 
         raise RejectedFlagError(f"{name} is not clang, and rejects {quote(leaked or language)}")
     if program.name in ("cc", "c++") and leaked and not is_amd:
         raise RejectedFlagError(f"{quote(leaked)} is in a host compile by {name}; GCC rejects it")
-    if program.name == "other" and not is_named and (is_amd or offloads):
+    if may_be_a_wrapper and not is_named and (is_amd or offloads):
         raise UnsupportedFlagError(
-            f"gpudefs models clang and hipcc, not {name}; if that only runs clang, name the release"
+            f"gpudefs models clang and hipcc, not {name}; if that only runs clang, name the "
+            "release with --rocm or --clang (clang= in Python)"
         )
     if language == "cuda" and leaked:
         raise RejectedFlagError(f"clang rejects {quote(leaked)} for CUDA; add -x hip")

@@ -1,18 +1,22 @@
 """Which compiler a command runs, as far as its path says."""
 
+import os
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gpudefs.errors import ReleaseError, quote
+from gpudefs.files.reading import MEBIBYTE, read_text
 from gpudefs.releases.release import SNAPSHOTS
-from gpudefs.releases.versions import Version, parse_version, rocm_build, usual_build
+from gpudefs.releases.versions import Version, default_version, parse_version, rocm_build
 
 # "cc" and "c++" may be either clang or GCC. "other" may be a wrapper around one.
 Name = Literal["clang", "clang++", "clang-cl", "clang_cc1", "hipcc", "cc", "c++", "gcc", "other"]
 
 _LONGEST_PATH = 4096
+# As in lib/llvm/bin/clang, and one for the installation's own directory.
+_DEEPEST_IN_INSTALLATION = 5
 _SUFFIXES = re.compile(r"(?:\.exe|\.bat|\.bin|\.pl)+$")
 _TRIPLE = r"(?:(?P<triple>[\w.]+-[\w.-]+)-)?"
 _CLANG = re.compile(
@@ -75,28 +79,39 @@ def version_of(
     return _version_at(place, program.number, recorded)
 
 
-@lru_cache(maxsize=256)
+def _installed_rocm(place: str) -> str:
+    """The release in `.info/version` of the installation that a path leads into, if it is there."""
+    path = os.path.realpath(place) if os.path.isabs(place) and "\0" not in place else ""
+    for _ in range(_DEEPEST_IN_INSTALLATION if path else 0):
+        if os.path.isfile(record := os.path.join(path, ".info", "version")):
+            number = re.match(r"\s*([0-9]+\.[0-9]+)", read_text(record, MEBIBYTE))
+            return number[1] if number else ""
+        path = os.path.dirname(path)
+    return ""
+
+
 def _version_at(place: str, number: str, recorded: Recorded | None) -> Version | None:
     path = place[-_LONGEST_PATH:].replace("\\", "/").lower()
     if rocm := _ROCM_DIRECTORY.findall(path):
         return rocm_build(rocm[-1])
+    if installed := _installed_rocm(place):
+        return rocm_build(installed)
     is_amds = _AMDS.search(path) is not None
     number = number or "".join(_LLVM_DIRECTORY.findall(path.rpartition("/")[0])[-1:])
-    number = number or (recorded.number if recorded else "")
+    if recorded and not number:
+        number = recorded.number
+    if recorded and recorded.rocm and (is_amds or number.endswith(".0.0")):
+        build = rocm_build(recorded.rocm)
+        if number.partition(".")[0] == str(build.release.major):
+            return build
     if not number and is_amds:
         raise ReleaseError(
             f"{quote(place)} is AMD's compiler, but nothing says which; "
-            "give --rocm, such as --rocm 6.4 (clang='rocm-6.4' in Python)"
+            "give --rocm, such as --rocm 7.2 (clang='rocm-7.2' in Python)"
         )
     if not number:
         return None
     version = parse_version(number)
     if version.release.is_upstream and not is_amds:
         return version
-    if (
-        recorded
-        and recorded.rocm
-        and rocm_build(recorded.rocm).release.major == version.release.major
-    ):
-        return rocm_build(recorded.rocm)
-    return usual_build(SNAPSHOTS[version.release.major])
+    return default_version(SNAPSHOTS[version.release.major])

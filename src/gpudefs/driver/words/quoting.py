@@ -1,6 +1,8 @@
 """Splitting text into words, as a POSIX shell, Windows's C runtime or clang does."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 
 from gpudefs.errors import CommandError, LimitError, quote
 from gpudefs.files.reading import MEBIBYTE
@@ -20,6 +22,32 @@ _GNU_WORD = re.compile(rf"(?:{_GNU_QUOTED}|[^ \t\r\n])+", re.DOTALL)
 _GNU_QUOTING = re.compile(r"""\\(.)|'((?:\\.|[^'])*)'?|"((?:\\.|[^"])*)"?""", re.DOTALL)
 _ANY_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _WINDOWS_PIECE = re.compile(r'(\\*)("|[ \t\r\n]|[^ \t\r\n"\\]+|$)')
+# Spaces that text gains on a web page, and at which no shell splits words.
+_ODD_SPACE = r"[\xa0\u1680\u2000-\u200d\u202f\u205f\u2060\u3000]"
+
+
+def check_spaces(line: str) -> None:
+    """Raise if a line has such a space outside quotes."""
+    if not line.isascii():
+        _refuse_space(re.search(_ODD_SPACE, re.sub(r"""'[^']*'|"[^"]*\"""", "", line)))
+
+
+def check_word_spaces(words: Sequence[str]) -> None:
+    """Raise if such a space has kept a flag, or the program, from being a word of its own."""
+    if not "".join(words).isascii():
+        for position, word in enumerate(words):
+            # A path or a macro's value may have one, but not at its start or before a dash.
+            pattern = f"^{_ODD_SPACE}|{_ODD_SPACE}(?=-)" if position else _ODD_SPACE
+            _refuse_space(re.search(pattern, word))
+
+
+def _refuse_space(found: re.Match[str] | None) -> None:
+    if found:
+        text = found.string[max(found.start() - 20, 0) : found.end() + 20]
+        raise CommandError(
+            f"{quote(text)} has the character U+{ord(found[0]):04X} "
+            f"({unicodedata.name(found[0]).lower()}); type a plain space in its place"
+        )
 
 
 def check_size(command: str) -> None:

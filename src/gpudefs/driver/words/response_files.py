@@ -4,12 +4,13 @@ import codecs
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from gpudefs.driver.words.quoting import MAX_COMMAND_SIZE, MAX_WORDS, split_gnu, split_windows
 from gpudefs.errors import CommandError, FileError, LimitError, UnsupportedFlagError, quote
 from gpudefs.files.reading import decode, read_bytes
 from gpudefs.releases import rules
-from gpudefs.releases.release import Release
+from gpudefs.releases.release import NEWEST, Release
 
 MAX_RESPONSE_DEPTH = 32
 MAX_RESPONSE_FILES = 1_000
@@ -22,8 +23,22 @@ def _read(path: str) -> str:
     return decode(content, path)
 
 
-def expand_response_files(
-    words: Sequence[str], directory: str, release: Release, *, is_cl: bool = False
+def with_files_expanded(
+    words: Sequence[str], directory: str = "", release: Release = NEWEST, *, is_cl: bool = False
+) -> Sequence[str]:
+    """The words that the driver parses: first those of each --config, and each @file in place."""
+    text = " ".join(words)
+    if "@" in text:
+        words = _expand_response_files(words, directory, release, is_cl)
+    elif "-config" not in text:
+        return words
+    names = [name for before, name in pairwise(words) if before == "--config"]
+    names += [word.removeprefix("--config=") for word in words if word.startswith("--config=")]
+    return [*(word for name in names for word in _configuration_words(name, directory)), *words]
+
+
+def _expand_response_files(
+    words: Sequence[str], directory: str, release: Release, is_cl: bool
 ) -> list[str]:
     """Put each `@file`'s words in its place. Names are relative to `directory`, as for clang."""
     chosen = [word for word in words if word in ("--rsp-quoting=windows", "--rsp-quoting=posix")]
@@ -62,8 +77,8 @@ def check_word_count(words: Sequence[str]) -> None:
         raise LimitError(f"a command is over the limit of {MAX_WORDS:,} words")
 
 
-def configuration_words(name: str, directory: str) -> list[str]:
-    """The words of a `--config` file. One with no directory is beside a compiler that we lack."""
+def _configuration_words(name: str, directory: str) -> list[str]:
+    """The words of a `--config` file. clang looks for a bare name in its own directory."""
     try:
         text = _read(os.path.join(directory, name)) if os.path.dirname(name) else None
     except FileError:

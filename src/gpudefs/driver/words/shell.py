@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from gpudefs.driver.words.quoting import check_size, split_command, split_windows, unquote
+from gpudefs.driver.words.quoting import (
+    check_size,
+    check_spaces,
+    split_command,
+    split_windows,
+    unquote,
+)
 from gpudefs.errors import CommandError, quote
 
 # In a word, this takes the place of the first character of a variable or a `...`.
@@ -118,6 +124,7 @@ def _windows_tokens(line: str) -> Iterator[tuple[str | None, str]]:
 
 def flags_in(text: str) -> list[str]:
     """The words of some flags, which may have a shell's quoting but need no more of one."""
+    check_spaces(text)
     tokens = list(_posix_tokens(text))
     for kind, word in tokens:
         if kind != "word" or UNEXPANDED in word:

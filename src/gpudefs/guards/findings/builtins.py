@@ -7,7 +7,7 @@ from gpudefs.guards.events import Place, UsesAbsentBuiltin
 from gpudefs.guards.findings.evidence import Evidence
 from gpudefs.guards.report import Finding
 from gpudefs.guards.roster import Label
-from gpudefs.targets.builtins import features_needed, has_builtin, is_upstreams
+from gpudefs.targets.builtins import features_needed, has_builtin, is_in_every_neighbour
 
 _FIX = "leave these GPUs out of the condition, or test __has_builtin"
 
@@ -41,7 +41,7 @@ def _lacks(label: Label, builtin: str) -> bool:
     Libraries keep the code for both sizes side by side, in templates.
     """
     release = label.version.release
-    if not (release.is_upstream or is_upstreams(builtin, release)):
+    if not (release.is_reference or is_in_every_neighbour(builtin, release)):
         return False
     wave64 = f"{label.target.partition(':')[0]}/64"
     profiles = (wave64, wave64.removesuffix("/64"))

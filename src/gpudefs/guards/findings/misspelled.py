@@ -27,7 +27,7 @@ def find(evidence: Evidence) -> Iterator[Finding]:
 def _holds(evidence: Evidence, name: str, place: Place) -> bool:
     among = evidence.among.get(place.file, 0)
     return any(
-        bit & among and each.predefined.look_up(name) is not None
+        bit & among and each.defines.look_up(name) is not None
         for walk in evidence.walks
         for bit, each in walk.passes.items()
     )

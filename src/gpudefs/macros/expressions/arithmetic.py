@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gpudefs.errors import SourceError, quote
-from gpudefs.preprocessor.tokens import Dialect, joined
+from gpudefs.macros.expressions.tokens import Dialect, joined
 
 _INTEGER = re.compile(
     r"(?:0[xX](?P<x>[0-9a-fA-F]+)|0[bB](?P<b>[01]+)|(?P<o>0[0-7]*)|(?P<d>[1-9][0-9]{0,60}))"

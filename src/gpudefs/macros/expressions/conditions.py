@@ -1,11 +1,11 @@
 """Evaluating the condition of an `#if`."""
 
 from gpudefs.errors import LimitError, SourceError, quote
-from gpudefs.preprocessor import arithmetic
-from gpudefs.preprocessor.arithmetic import Number, Undecided, Value
-from gpudefs.preprocessor.definitions import NAMED_OPERATORS
-from gpudefs.preprocessor.expansion import Expander
-from gpudefs.preprocessor.tokens import Dialect, Token, is_identifier, tokenize
+from gpudefs.macros.expressions import arithmetic
+from gpudefs.macros.expressions.arithmetic import Number, Undecided, Value
+from gpudefs.macros.expressions.definitions import NAMED_OPERATORS
+from gpudefs.macros.expressions.expansion import Expander
+from gpudefs.macros.expressions.tokens import Dialect, Token, is_identifier, tokenize
 
 MAX_EXPRESSION_DEPTH = 256
 

@@ -3,8 +3,8 @@
 import re
 
 from gpudefs.errors import SourceError, quote
+from gpudefs.macros.expressions.tokens import IDENTIFIER, Dialect, Token, spell, tokenize
 from gpudefs.macros.macro import Definition, FunctionLike
-from gpudefs.preprocessor.tokens import IDENTIFIER, Dialect, Token, spell, tokenize
 
 NAMED_OPERATORS = {
     "and": "&&",

@@ -4,9 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from gpudefs.errors import LimitError, SourceError, quote
+from gpudefs.macros.expressions.definitions import (
+    NAMED_OPERATORS,
+    PASTE,
+    STRINGIZE,
+    parameter_names,
+)
+from gpudefs.macros.expressions.tokens import Dialect, Token, is_identifier, joined, spell, tokenize
 from gpudefs.macros.macro import Definition, FunctionLike
-from gpudefs.preprocessor.definitions import NAMED_OPERATORS, PASTE, STRINGIZE, parameter_names
-from gpudefs.preprocessor.tokens import Dialect, Token, is_identifier, joined, spell, tokenize
 
 MAX_EXPANSION = 1_000_000
 MAX_ARGUMENT_DEPTH = 128

@@ -1,0 +1,1 @@
+"""Tokens, macro expansion, and the arithmetic of `#if`."""
