@@ -1,7 +1,8 @@
 """The builtins that the front end accepts for a GPU, but that the back end cannot select.
 
 A call to each is generated from its signature, and compiled to an object for the first GPU of each
-architecture. A failure counts only if the same call builds for another GPU.
+architecture. One that fails there is tried on the others too. A failure counts only if the same
+call builds for another GPU.
 """
 
 import re
@@ -83,10 +84,11 @@ def _failures(release: Release, gpu: str, calls: Mapping[str, str]) -> dict[str,
 def measure(release: Release) -> Iterator[tuple]:
     if release in rules.BUILTINS_IGNORE_FEATURES:
         return
-    first_of: dict[str, str] = {}
+    members = defaultdict(list)
     for gpu in list_gpus(clang=release):
-        if gpu.family in _FAMILIES and not gpu.is_generic:
-            first_of.setdefault(architecture_name(gpu), gpu.value)
+        if gpu.family in _FAMILIES:
+            members[architecture_name(gpu)].append(gpu.value)
+    first_of = {architecture: gpus[0] for architecture, gpus in members.items()}
     on_several = [
         name
         for name in GROUP_OF
@@ -115,12 +117,17 @@ def measure(release: Release) -> Iterator[tuple]:
                     # The generated arguments are at fault.
                     del calls[name]
     for name in built.intersection(failing_on):
-        yield from (("fails", name, architecture) for architecture in failing_on[name])
+        for first, *others in map(members.get, failing_on[name]):
+            yield "fails", name, first
+            having = profiles_having(name, release) if name in calls else ()
+            for gpu in (gpu for gpu in others if gpu in having):
+                if _failures(release, gpu, {name: calls[name]}):
+                    yield "fails", name, gpu
 
 
 def render(facts: dict[tuple, str]) -> str:
     return table(
-        f"{{name after {PREFIX}: {{the architectures for which it fails: releases}}}}",
+        f"{{name after {PREFIX}: {{the GPUs for which it fails: releases}}}}",
         "UNSELECTABLE: dict[str, dict[str, str]]",
         grouped(nested(facts, "fails")),
     )

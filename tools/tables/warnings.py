@@ -86,7 +86,8 @@ def _flag_warnings(release: Release, examples: dict[str, Words]) -> Iterator[tup
         beside_all = Probe(release, (*driver.base, *_SILENCERS))
         beside_each = {flag: Probe(release, (*driver.base, flag)) for flag in _SILENCERS}
         for flag, label in tried:
-            yield "tried", flag.key, " ".join(keys_of(parse_arguments(flag.words)[0]))
+            arg = parse_arguments(flag.words, "cl" if mode == CLANG_CL else "gcc")[0]
+            yield "tried", flag.key, " ".join(keys_of(arg))
             for group in driver.groups(flag):
                 examples.setdefault(group, (*driver.base, *flag.words))
                 silencers = []

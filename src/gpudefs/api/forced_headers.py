@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gpudefs.api.preprocessing import dialect_for, includes_of, options_reaching, setting_for
+from gpudefs.api.preprocessing import dialect_for, environment_for, includes_of, options_reaching
 from gpudefs.driver.options.arguments import Arg
 from gpudefs.driver.passes.results import PassResult
 from gpudefs.errors import SourceError, quote, some_of
@@ -14,9 +14,10 @@ from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.macros.macro import Definition, Macro
 from gpudefs.macros.unknowns import UnknownMacro, UnknownNames
 from gpudefs.preprocessor.libraries import Definable
-from gpudefs.preprocessor.missing import MISSING, Missing, Undefined, is_hidden
+from gpudefs.preprocessor.missing import MISSING, Missing, Undefined, meaning_if_absent
+from gpudefs.preprocessor.sources import Sources
 from gpudefs.preprocessor.traces import Fault, NotFound, Stop
-from gpudefs.preprocessor.walk import Walk
+from gpudefs.preprocessor.walk import Mode, Walk
 
 
 def with_forced_headers(result: PassResult, args: Sequence[Arg], directory: str) -> Defines:
@@ -25,8 +26,8 @@ def with_forced_headers(result: PassResult, args: Sequence[Arg], directory: str)
     includes = includes_of(own, directory, dialect.cplusplus)
     if not includes.forced:
         return result.defines
-    walk = Walk(dialect)
-    walk.run(setting_for({1: result}, own, includes, directory), None)
+    walk = Walk(Sources(dialect), Mode.EXACT)
+    walk.run(environment_for({1: result}, own, includes, directory), None)
     for event, reach in walk.totals.items():
         if isinstance(event, Fault | Stop) and reach.sure:
             problem = event.message if isinstance(event, Fault) else f"{event.at} is reached"
@@ -40,8 +41,8 @@ def with_forced_headers(result: PassResult, args: Sequence[Arg], directory: str)
         for name, meaning in walk.state.written.items()
         if isinstance(name, str)
     }
-    gaps = [UnknownNames(cause, Definable(event.family for event in absent))] if absent else []
-    return changed(result.defines, changes, gaps)
+    unlisted = [UnknownNames(cause, Definable(event.family for event in absent))] if absent else []
+    return changed(result.defines, changes, unlisted)
 
 
 def _definition(
@@ -51,7 +52,7 @@ def _definition(
         depends_on = some_of(sorted(meaning.depends_on))
         return UnknownMacro(f"in a forced header, it depends on {depends_on}", meaning.is_defined)
     if meaning is None or isinstance(meaning, Undefined):
-        return UnknownMacro(cause) if is_hidden(name, meaning, missing) else None
+        return UnknownMacro(cause) if meaning_if_absent(name, meaning, missing) else None
     if not isinstance(meaning, Definition):
         return None
     macro = Macro(name, meaning)

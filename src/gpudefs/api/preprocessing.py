@@ -12,6 +12,7 @@ from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import INCLUDE_OPTIONS
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.results import PassResult
+from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.frontend import operators
 from gpudefs.frontend.command_line import dialect_of
 from gpudefs.macros.agreement import common_layer
@@ -20,15 +21,18 @@ from gpudefs.macros.expressions.expansion import Unknown
 from gpudefs.macros.expressions.tokens import Dialect
 from gpudefs.macros.layer import Layer
 from gpudefs.macros.unknowns import UnknownMacro
+from gpudefs.preprocessor.environment import Environment
 from gpudefs.preprocessor.masks import gathered, union
 from gpudefs.preprocessor.missing import Undefined
 from gpudefs.preprocessor.search import SearchPath
-from gpudefs.preprocessor.setting import Setting
 from gpudefs.preprocessor.vocabulary import computed_macros
 from gpudefs.releases.release import Release
 from gpudefs.targets.builtins import PREFIX
 
+# Asked like an operator such as `__has_builtin`: whether `#warning` stops the compile.
+FATAL_WARNINGS = "<fatal warnings>"
 _SYSTEM_OPTIONS = ("-isystem", "/imsvc", "-cxx-isystem", "-idirafter")
+_UNMODELLED_SEARCH = ("-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-stdlib++-isystem")
 _UNDEFINED_BY_THE_USER = Undefined(since=None)
 
 
@@ -58,6 +62,10 @@ def options_reaching(args: Sequence[Arg], options: PassOptions) -> Args:
 
 
 def includes_of(args: Args, directory: str, is_cplusplus: bool) -> Includes:
+    for arg in args.all(*_UNMODELLED_SEARCH):
+        raise UnsupportedFlagError(
+            f"gpudefs does not follow {quote(arg)}; give the directory with -I or -isystem"
+        )
     root = args.value("--sysroot=") or args.value("-isysroot")
 
     def listed(*options: str) -> list[str]:
@@ -67,7 +75,7 @@ def includes_of(args: Args, directory: str, is_cplusplus: bool) -> Includes:
 
     system = listed(*(name for name in _SYSTEM_OPTIONS if is_cplusplus or name != "-cxx-isystem"))
     forced = [arg.value for arg in (*args.all("-imacros"), *args.all("-include"))]
-    # A precompiled header cannot be read, and is as good as missing unless its source is named.
+    # A precompiled header cannot be read, so it counts as missing unless its source is named.
     forced = forced or [f"{arg.value} (precompiled)" for arg in args.all("-include-pch")]
     return Includes(SearchPath.of(listed("-iquote"), listed("-I"), system), tuple(forced))
 
@@ -86,18 +94,24 @@ def dialect_for(result: PassResult, args: Args) -> Dialect:
     )
 
 
-def setting_for(
+def environment_for(
     passes: Mapping[int, PassResult], args: Args, includes: Includes, directory: str
-) -> Setting:
+) -> Environment:
     """`passes` are by their bits. One may have several."""
     unusual = frozenset(map(family, args.every))
 
     def compute(operator: str, operand: str) -> Any:
+        if operator == FATAL_WARNINGS:
+            return _makes_warning_directives_fatal(args)
         return gathered(
             (bits, _answer(operator, operand, each, unusual)) for bits, each in passes.items()
         )
 
-    return Setting(
+    passes_by_rocm: dict[str, int] = defaultdict(int)
+    for bits, each in passes.items():
+        passes_by_rocm[each.options.version.release.rocm] |= bits
+    named = (each.options.named_macros for each in passes.values())
+    return Environment(
         sum(passes),
         _macros(passes),
         compute,
@@ -105,7 +119,20 @@ def setting_for(
         includes.implicit,
         includes.forced,
         directory,
+        frozenset().union(*named),
+        passes_by_rocm,
     )
+
+
+def _makes_warning_directives_fatal(args: Args) -> bool:
+    has_werror, own = False, ""
+    for arg in args.all("-W"):
+        if arg.value in ("error", "no-error"):
+            has_werror = arg.value == "error"
+        elif arg.value.endswith(("#warnings", "cpp")):
+            own = arg.value
+    is_fatal = own.startswith("error=") or (has_werror and not own.startswith("no-"))
+    return is_fatal and "-w" not in args
 
 
 def _macros(passes: Mapping[int, PassResult]) -> dict[Hashable, Any]:
@@ -121,9 +148,8 @@ def _macros(passes: Mapping[int, PassResult]) -> dict[Hashable, Any]:
         )
         kinds[(layer, *kind)] |= bits
         for name, found in overlay.items():
-            own[name][_meaning(name, predefined, _unlisted(*kind)) if found is None else found] |= (
-                bits
-            )
+            meaning = _meaning(name, predefined, _unlisted(*kind)) if found is None else found
+            own[name][meaning] |= bits
     common, disputed = common_layer(tuple(dict.fromkeys(layer for layer, *_ in kinds)))
     usual = [(bits, kind[0].macros, _unlisted(*kind[1:])) for kind, bits in kinds.items()]
     table: dict[Hashable, Any] = dict(common.macros.items())

@@ -28,6 +28,7 @@ def dialect_of(lang: LangOptions, release: Release) -> Dialect:
         and not (standard.at_least("c", 2023) and release in rules.C23_HAS_NO_TRIGRAPHS),
         assembly=lang.assembly,
         ms_extensions=lang.ms_extensions,
+        ms_compatibility=lang.ms_compatibility,
         line_comments=standard.cplusplus or standard.gnu or modern_c,
         raw_strings=standard.at_least("c++", 2011)
         or (modern_c and standard.gnu and release in rules.RAW_STRINGS_IN_GNU_C),

@@ -81,9 +81,7 @@ def explain_wrong_name(entry: str) -> str | None:
             "is a family in ROCm's packaging, which no compiler takes; name each GPU, or in an "
             "arch list give --rocm with a release that has this family"
         )
-    if re.fullmatch(
-        r"gfx[0-9]+x.*|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry
-    ):
+    if re.fullmatch(r"gfx[0-9]+x.*|gfx[0-9]{1,2}|[rc]dna[0-9.]*", entry):
         return "is a family whose members change; name each GPU"
     if old := re.fullmatch(r"(gfx\w+?)((?:[-+_](?:no-)?(?:xnack|sram-?ecc)[-+]?)+)", entry):
         settings = re.findall(r"(no-)?(xnack|sram-?ecc)([-+](?![a-z]))?", old[2])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gpudefs.api.commands import for_target, results_of
 from gpudefs.api.configuration import Configuration, configured_pass
-from gpudefs.api.preprocessing import dialect_for, includes_of, options_reaching, setting_for
+from gpudefs.api.preprocessing import dialect_for, environment_for, includes_of, options_reaching
 from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.driver.passes.results import PassResult
 from gpudefs.driver.words.invocation import Invocation
@@ -14,12 +14,12 @@ from gpudefs.errors import FeatureError
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.lookup import list_gpus
 from gpudefs.gpus.macro_names import WAVEFRONT_MACROS
+from gpudefs.guards.pass_set import Label, PassSet
 from gpudefs.guards.report import HOST
-from gpudefs.guards.roster import Label, Roster
 from gpudefs.macros.defines import changed
 from gpudefs.macros.expressions.tokens import Dialect
+from gpudefs.preprocessor.environment import Environment
 from gpudefs.preprocessor.libraries import HIP_WRAPPER
-from gpudefs.preprocessor.setting import Setting
 from gpudefs.releases import rules
 from gpudefs.releases.versions import Version
 from gpudefs.targets.amdgpu import AMDGPUTargetInfo
@@ -28,11 +28,10 @@ Passes = dict[Label, PassResult]
 
 
 class Group(NamedTuple):
-    """The passes of a command that one walk can serve, by their bits."""
+    """The passes of a command that one walk can serve."""
 
     dialect: Dialect
-    setting: Setting
-    passes: Mapping[int, PassResult]
+    environment: Environment
 
 
 def passes_for_flags(
@@ -77,7 +76,9 @@ def passes_for_command(invocation: Invocation, targets: Sequence[str] | None) ->
     return passes
 
 
-def groups_of(passes: Passes, args: Sequence[Arg], directory: str, roster: Roster) -> list[Group]:
+def groups_of(
+    passes: Passes, args: Sequence[Arg], directory: str, pass_set: PassSet
+) -> list[Group]:
     alike: dict[tuple[Dialect, bool, Hashable], tuple[Args, dict[int, PassResult]]] = {}
     has_xarch = any(arg.name == "-Xarch_" for arg in args)
     own = None
@@ -90,29 +91,33 @@ def groups_of(passes: Passes, args: Sequence[Arg], directory: str, roster: Roste
             and own.last_name("--no-offload-inc", "--offload-inc") != "--no-offload-inc"
         )
         key = (dialect_for(result, own), has_wrapper, own.every if has_xarch else ())
-        alike.setdefault(key, (own, {}))[1].update(_with_shadows(result, roster.bit(label), roster))
+        alike.setdefault(key, (own, {}))[1].update(_with_shadows(result, label, pass_set))
     groups = []
     for (dialect, has_wrapper, _), (own, by_bit) in alike.items():
         includes = includes_of(own, directory, dialect.cplusplus)
         # ROCm's own headers are the system's, even if the build names them with -I.
         rocms = (d for d in includes.path.directories if os.path.isfile(f"{d}/hip/hip_runtime.h"))
         path = includes.path._replace(system=includes.path.system.union(rocms))
-        includes = includes._replace(path=path, implicit=(HIP_WRAPPER,) * has_wrapper)
-        groups.append(Group(dialect, setting_for(by_bit, own, includes, directory), by_bit))
+        includes = includes._replace(path=path, implicit=(HIP_WRAPPER,) if has_wrapper else ())
+        groups.append(Group(dialect, environment_for(by_bit, own, includes, directory)))
     return groups
 
 
-def _with_shadows(result: PassResult, bit: int, roster: Roster) -> Iterator[tuple[int, PassResult]]:
+def _with_shadows(
+    result: PassResult, label: Label, pass_set: PassSet
+) -> Iterator[tuple[int, PassResult]]:
+    """A pass by its bit, and the shadows that `PassSet` describes."""
+    bit = pass_set.add(label, result)
     yield bit, result
     options = result.options
     is_gone = all(result.defines.look_up(name) is None for name in WAVEFRONT_MACROS)
-    if is_gone and options.version.release.major > max(rules.WAVEFRONT_SIZE_MACRO.majors):
+    if is_gone and label.release.major >= rules.WAVEFRONT_MACROS_REMOVED_IN:
         target = options.configure_target()
         if isinstance(target, AMDGPUTargetInfo) and options.named_macros.isdisjoint(
             WAVEFRONT_MACROS
         ):
-            roster.with_shadows |= bit
+            pass_set.with_shadows |= bit
             own = target.wavefront_size
-            for shift, size in ((1, own), (2, 96 - own)):
+            for shift, size in ((1, own), (2, 32 if own == 64 else 64)):
                 restored = changed(result.defines, dict.fromkeys(WAVEFRONT_MACROS, str(size)))
                 yield bit << shift, result._replace(defines=restored)

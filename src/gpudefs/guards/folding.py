@@ -16,7 +16,7 @@ def fold(targets: Collection[str], among: Sequence[str]) -> str:
     if not targets:
         return "none"
     if len(gpus) >= _SMALLEST_FOLD and all(name in targets for name in gpus):
-        return "all GPUs" + f", {HOST}" * (HOST in targets)
+        return f"all GPUs, {HOST}" if HOST in targets else "all GPUs"
     families: dict[str, list[str]] = {}
     for name in sorted(among, key=lambda name: _AGE.get(name.partition(":")[0], len(_AGE))):
         families.setdefault(_FAMILY.get(name.partition(":")[0], name), []).append(name)

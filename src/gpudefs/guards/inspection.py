@@ -1,225 +1,223 @@
-"""A walk that also watches the project's own files: their conditions, chains and code."""
+"""A walk that shows the project's own files to the checks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gpudefs.driver.passes.results import PassResult
-from gpudefs.gpus.macro_names import GPU_NAME_MACROS, WAVEFRONT_MACROS
-from gpudefs.guards import events
-from gpudefs.guards.code import failed_asserts, lines_of
-from gpudefs.guards.events import Place
-from gpudefs.guards.roster import Roster
-from gpudefs.guards.suspects import Suspects, body_words
-from gpudefs.macros.expressions.tokens import MAX_TEXT_SIZE, Dialect, tokenize
-from gpudefs.preprocessor.masks import Reach, parts, union
+from attrs import frozen
+
+from gpudefs.guards.pass_set import PassSet
+from gpudefs.guards.sites import Site, enclosing_calls, end_of_call, plain_text, sites_of
+from gpudefs.guards.watched_names import GPU_TESTS, WatchedNames
+from gpudefs.macros.expressions.expansion import Unknown
+from gpudefs.macros.expressions.tokens import Token
+from gpudefs.macros.macro import FunctionLike
+from gpudefs.preprocessor.code_scope import expansions
+from gpudefs.preprocessor.masks import NOWHERE, Reach, parts, union
 from gpudefs.preprocessor.missing import Undefined
-from gpudefs.preprocessor.misspellings import looks_like_compilers
-from gpudefs.preprocessor.scanner import BREAK, CODE, Chain, Directive, Source
-from gpudefs.preprocessor.scopes import Decision, PassScope, by_group, decide_defined
-from gpudefs.preprocessor.search import File
-from gpudefs.preprocessor.vocabulary import is_compiler_macro
-from gpudefs.preprocessor.walk import Walk
-from gpudefs.releases import rules
-from gpudefs.targets.builtins import PREFIX
-
-_NAME_THE_VERSION = ("__clang_major__", "__clang_minor__", "__clang_patchlevel__", "__has_")
+from gpudefs.preprocessor.scanner import Chain, Directive, Source, identifiers
+from gpudefs.preprocessor.scopes import Decision
+from gpudefs.preprocessor.sources import Sources
+from gpudefs.preprocessor.walk import Mode, Walk
 
 
-class _ChosenBy(NamedTuple):
-    """The key of the chain, chosen by GPU, that a macro's definition follows from."""
+@frozen
+class Visited:
+    """A file was read for a command that has `all_passes`."""
+
+    path: str
+    all_passes: int
+
+
+@frozen
+class ChosenByGPU:
+    """A chain tests a GPU's macro, or a macro that such a chain defines."""
+
+    chain: Chain
+
+
+class Use(NamedTuple):
+    """Code uses a name that is not a macro, by itself or through macros."""
 
     name: str
-    kind: str = "chosen by"
+    meaning: Undefined | None
+    site: Site
+    # What the word at the site expands to, with its arguments.
+    tokens: Sequence[Token]
 
 
-class Inspection(Walk):
-    keeps_code = True
+class Watcher:
+    """The part of a check that runs during the walk. It may only emit events and use the state.
 
-    def __init__(self, dialect: Dialect, roster: Roster, *, missing_is_empty: bool) -> None:
-        super().__init__(dialect, missing_is_empty=missing_is_empty)
-        self.passes: Mapping[int, PassResult] = {}
-        self.sources: dict[str, Source] = {}
-        self.suspects = Suspects()
-        self._roster = roster
-        self._asserts: dict[Directive, list[int]] = {}
-        # For each open file and each open chain in it, the innermost chain that is chosen by GPU.
-        self._chosen: list[tuple[Chain | None, bool]] = []
+    It must keep nothing else that depends on the macros, since a header's events are replayed.
+    """
 
-    def on_source(self, file: File, source: Source) -> None:
-        self.sources[file.path] = source
-        self.epoch += self.suspects.add(source)
-        for code, line in failed_asserts(source):
-            self._asserts.setdefault(code, []).append(line)
+    # A regular expression for the words that it wants `on_use` for. It may also want the macros
+    # that differ by GPU.
+    words = ""
+
+    def on_condition(
+        self, walk: "Inspection", arm: Directive, decision: Decision, reach: Reach
+    ) -> None: ...
+
+    def on_gpu_chain_end(self, walk: "Inspection", chain: Chain, reach: Reach) -> None: ...
+
+    def on_define(self, walk: "Inspection", directive: Directive, reach: Reach) -> None: ...
+
+    def on_message(self, walk: "Inspection", directive: Directive, reach: Reach) -> None:
+        """An `#error` or a `#warning`."""
+
+    def marked_code(self, source: Source) -> Iterator[tuple[Directive, Hashable]]:
+        """Pieces of code to stop at, each with what `on_marked_code` is then given."""
+        return iter(())
+
+    def on_marked_code(self, walk: "Inspection", mark: Any, reach: Reach) -> None: ...
+
+    def wants(self, walk: "Inspection", name: str, meaning: Undefined | None, passes: int) -> int:
+        """The passes for which a use of the name matters. Only then are macros expanded."""
+        return 0
+
+    def on_use(self, walk: "Inspection", use: Use, reach: Reach) -> None: ...
+
+    def on_unit_end(self, walk: "Inspection", reach: Reach) -> None: ...
+
+
+class BranchWalk(Walk):
+    """Notes which files it reads, and watches nothing else."""
 
     def on_file(self, source: Source, reach: Reach) -> None:
-        self._chosen.append((None, False))
-        if source.items:
-            self.emit(events.Visited(source.items[0].file, self.state.everyone), reach)
+        self.emit(Visited(source.path, self.state.all_passes), reach)
 
-    def on_file_end(self) -> None:
-        self._chosen.pop()
+
+class Inspection(BranchWalk):
+    def __init__(
+        self, sources: Sources, mode: Mode, passes: PassSet, watchers: Sequence[Watcher]
+    ) -> None:
+        super().__init__(sources, mode)
+        self.passes = passes
+        self.names = WatchedNames("|".join(each.words for each in watchers if each.words))
+        self._marks: dict[Directive, list[tuple[Watcher, Hashable]]] = {}
+        self._open_gpu_chains: set[Chain] = set()
+        self._all_passes_of_units: set[int] = set()
+        self._watchers = watchers
+        # The hooks that run most often are called only where they do something.
+        self._of_conditions, self._of_defines, self._of_uses = (
+            [each for each in watchers if getattr(type(each), hook) is not getattr(Watcher, hook)]
+            for hook in ("on_condition", "on_define", "wants")
+        )
+
+    def on_source(self, source: Source) -> bool:
+        for watcher in self._watchers:
+            for code, mark in watcher.marked_code(source):
+                self._marks.setdefault(code, []).append((watcher, mark))
+        return self.names.add(source)
+
+    def definitions_in_unit(self, name: str) -> list[Directive]:
+        """The `#define` of a name in the files that the current unit has read so far."""
+        return [each for each in self.names.definitions.get(name, ()) if self.has_read(each.file)]
+
+    def passes_reaching(self, path: str) -> int:
+        """Those that may reach a file in any unit. Ask once all are walked."""
+        visits = (Visited(path, each) for each in self._all_passes_of_units)
+        return union(self.totals.get(visit, NOWHERE).possible for visit in visits)
 
     def on_arm(self, arm: Directive, decision: Decision, reach: Reach) -> None:
-        root = self._chooser(arm.chain, decision.names)
-        if arm is arm.chain.arms[0]:
-            root = root or self._chooser(arm.chain, sorted(arm.chain.tested))
-            self._chosen.append((root or self._chosen[-1][0], root is not None))
-        elif root:
-            self._chosen[-1] = (root, True)
-        for name, passes in decision.zeroes:
-            if name in WAVEFRONT_MACROS:
-                self._uses_removed(name, reach.only(passes), decision.names, arm, [arm.line])
-        for name in filter(looks_like_compilers, decision.names):
-            found = decide_defined(self.state, name, reach.possible, sees_missing=True)
-            self.emit(events.TestsUndefined(arm, name), reach.only(~(found.true | found.undecided)))
-        own = [n for n in decision.names if is_compiler_macro(n) and n not in WAVEFRONT_MACROS]
-        if own and not any(name.startswith(_NAME_THE_VERSION) for name in own):
-            self.emit(events.ReadsCompiler(arm), reach)
-
-    def _chooser(self, chain: Chain, names: Iterable[str]) -> Chain | None:
-        """The chain in which a GPU's macro is tested, if this one is it or follows from it."""
-        for name in names:
-            if name in GPU_NAME_MACROS:
-                return chain
-            for _, root in parts(self.state.get(_ChosenBy(name)), self.state.everyone):
-                if isinstance(root, Chain):
-                    return root
-        return None
-
-    def on_chain_end(self, chain: Chain, reach: Reach, through_none: Reach) -> None:
-        root, is_chosen = self._chosen.pop()
-        if not is_chosen:
+        if not decision.names:
             return
-        for name in dict.fromkeys(item.name for item in chain.defines):
-            self.state.set(_ChosenBy(name), root, self.state.everyone)
-            for passes, meaning in parts(self.state.get(name), through_none.possible):
-                if meaning is None or isinstance(meaning, Undefined):
-                    since = meaning.since if meaning else 0
-                    self.state.set(name, Undefined(since, events.NoArm(chain, name)), passes)
-                    self.emit(events.NoArm(chain, name), through_none.only(passes))
+        chain = arm.chain
+        if chain and any(map(self._is_by_gpu, chain.tested.union(decision.names))):
+            self._open_gpu_chains.add(chain)
+        for watcher in self._of_conditions:
+            watcher.on_condition(self, arm, decision, reach)
 
-    def on_stop(self, directive: Directive, reach: Reach) -> None:
-        if self._chosen and self._chosen[-1][0]:
-            self.emit(events.StopByGPU(Place.of(directive)), reach)
+    def _is_by_gpu(self, name: str) -> bool:
+        if name in self.names.by_gpu:
+            return bool(self.state.get(_by_gpu_key(name)))
+        return name in GPU_TESTS
+
+    def on_chain_end(self, chain: Chain, reach: Reach) -> None:
+        if chain in self._open_gpu_chains:
+            self._open_gpu_chains.remove(chain)
+            self.emit(ChosenByGPU(chain), reach)
+            for name in chain.defined_names:
+                self.state.set(_by_gpu_key(name), True, self.state.all_passes)
+            for watcher in self._watchers:
+                watcher.on_gpu_chain_end(self, chain, reach)
+
+    def on_define(self, directive: Directive, reach: Reach) -> None:
+        for watcher in self._of_defines:
+            watcher.on_define(self, directive, reach)
+
+    def on_message(self, directive: Directive, reach: Reach) -> None:
+        for watcher in self._watchers:
+            watcher.on_message(self, directive, reach)
+
+    def on_unit_end(self, reach: Reach) -> None:
+        self._all_passes_of_units.add(reach.possible)
+        for watcher in self._watchers:
+            watcher.on_unit_end(self, reach)
 
     def on_code(self, code: Directive, reach: Reach) -> None:
-        reach = reach.only(self._roster.real)
-        for line in self._asserts.get(code, ()):
-            self.emit(events.FailedAssert(Place(code.file, line)), reach)
-            self.on_stop(Directive(code.file, line, CODE, ""), reach)
-        if reach.sure:
-            found: dict[tuple[str, str, Any], int] = {}
-            for word in sorted(self.suspects.words_of[code] & self.suspects.names):
-                self._follow(word, reach.sure, self._chosen[-1][0], found)
-            if found:
-                self._report(code, found, reach)
+        for watcher, mark in self._marks.get(code, ()):
+            watcher.on_marked_code(self, mark, reach.only(self.passes.real))
+        passes = reach.possible & self.passes.real
+        for word in sorted(self.names.in_code.intersection(code.words)):
+            wanted = [
+                (watcher, name, meaning, wanting)
+                for name, meaning, some in self._leaves(word, passes)
+                for watcher in self._of_uses
+                if (wanting := watcher.wants(self, name, meaning, some))
+            ]
+            for site in sites_of(word, code) if wanted else ():
+                self._report_uses(site, wanted, reach)
 
-    def _follow(
-        self,
-        word: str,
-        passes: int,
-        chosen_by: Chain | None,
-        found: dict[tuple[str, str, Any], int],
-    ) -> None:
-        """Note each name that a word may expand to which is a fault for some passes."""
+    def _leaves(self, word: str, passes: int) -> Iterator[tuple[str, Undefined | None, int]]:
+        """The watched names that a word may expand to and that are not macros themselves."""
         seen: dict[str, int] = {}
-        pending = [(word, passes, chosen_by)]
+        pending = [(word, passes)]
         while pending:
-            name, passes, chosen_by = pending.pop()
+            name, passes = pending.pop()
             passes &= ~seen.get(name, 0)
             seen[name] = seen.get(name, 0) | passes
-            for some, meaning in parts(self.state.get(name), passes):
-                if meaning is None or isinstance(meaning, Undefined):
-                    cause, lacking = self._fault(name, meaning, some, chosen_by)
-                    if lacking:
-                        found[word, name, cause] = found.get((word, name, cause), 0) | lacking
-                elif inner := body_words(meaning) & self.suspects.names:
-                    root = chosen_by or self.state.get(_ChosenBy(name))
-                    pending += (
-                        (n, some, root if isinstance(root, Chain) else None) for n in sorted(inner)
-                    )
+            for some, found in parts(self.state.get(name), passes):
+                for meaning in found.alternatives if type(found) is Unknown else (found,):
+                    if meaning is None or type(meaning) is Undefined:
+                        yield name, meaning, some
+                    else:
+                        inner = self.names.in_code.intersection(body_words(meaning))
+                        pending += ((each, some) for each in sorted(inner))
 
-    def _fault(
-        self, name: str, meaning: Undefined | None, passes: int, chosen_by: Chain | None
-    ) -> tuple[Any, int]:
-        """Why an undefined name must not be used, and by which of the passes."""
-        if name.startswith(PREFIX) and chosen_by:
-            answers = parts(self.compute("__has_builtin", name), passes & self._roster.devices)
-            return chosen_by, sum(some for some, has in answers if has is not None and not has)
-        if name in WAVEFRONT_MACROS or (meaning and meaning.lacked_in):
-            hidden = decide_defined(self.state, name, passes, sees_missing=True).undecided
-            return (
-                None if name in WAVEFRONT_MACROS else meaning and meaning.lacked_in,
-                passes & ~hidden,
-            )
-        return None, 0
-
-    def _report(
-        self, code: Directive, found: Mapping[tuple[str, str, Any], int], reach: Reach
+    def _report_uses(
+        self, site: Site, wanted: list[tuple[Watcher, str, Undefined | None, int]], reach: Reach
     ) -> None:
-        surviving = self._surviving(code, {name for _, name, _ in found}, union(found.values()))
-        for (word, name, cause), passes in found.items():
-            within, lines = reach.only(passes & surviving[name]), lines_of(word, code)
-            if name in WAVEFRONT_MACROS:
-                self._uses_removed(name, within, [word] * (word != name), code, lines)
-                continue
-            for at in (Place(code.file, line) for line in lines):
-                is_lacking = isinstance(cause, events.NoArm)
-                event = (
-                    events.UsesLacking(cause, at)
-                    if is_lacking
-                    else events.UsesAbsentBuiltin(name, cause, at)
-                )
-                self.emit(event, within)
+        """Expand the word, since a macro may drop a name, paste it, or make a string of it."""
+        start, name_end = site.start, site.end
+        for callee, position in enclosing_calls(site):
+            if self.state.get(callee) is not None:
+                start, name_end = position, position + len(callee)
+                break
+        text = site.code.text[start : end_of_call(plain_text(site.code), name_end)]
+        for expansion in expansions(self, text, union(some for *_, some in wanted)):
+            within = reach.only(expansion.passes)
+            if expansion.depends_on:
+                within = Reach(0, within.possible, within.causes | expansion.depends_on)
+            for watcher, name, meaning, some in wanted:
+                if within.possible & some:
+                    use = Use(name, meaning, site, expansion.tokens)
+                    watcher.on_use(self, use, within.only(some))
 
-    def _surviving(self, code: Directive, names: set[str], passes: int) -> dict[str, int]:
-        """The passes for which each name is left, and not dropped, pasted or made a string."""
 
-        def left(scope: PassScope) -> set[str]:
-            text = code.text.replace(BREAK, " ")
-            return {
-                token.text for token in scope.expander().expand(tokenize(text, self.dialect), 1)
-            }
+def _by_gpu_key(name: str) -> Hashable:
+    return "chosen by GPU", name
 
-        surviving = dict.fromkeys(names, passes if len(code.text) > MAX_TEXT_SIZE else 0)
-        for scope, words in by_group(self, passes, left) if len(code.text) <= MAX_TEXT_SIZE else ():
-            for name in names.intersection(words) if isinstance(words, set) else names:
-                surviving[name] |= scope.alike
-        return surviving
 
-    def _uses_removed(
-        self, name: str, reach: Reach, through: Iterable[str], at: Directive, lines: list[int]
-    ) -> None:
-        last = max(rules.WAVEFRONT_SIZE_MACRO.majors)
-        later = sum(
-            bit for label, bit in self._roster.bits.items() if label.version.release.major > last
-        )
-        for passes, meaning in parts(self.state.get(name), reach.possible & later):
-            # A -U says that the user knows.
-            if at.word != CODE and meaning and meaning.since is None:
-                continue
-            written = (
-                self._definition_with(name, through)
-                if name not in at.text or at.word == CODE
-                else None
-            )
-            for place in (Place(at.file, line) for line in lines):
-                source = Place(written.file, written.line) if written else place
-                self.emit(
-                    events.UsesRemoved(name, source, place, at.word == CODE), reach.only(passes)
-                )
+@lru_cache(maxsize=8192)
+def body_words(definition: Hashable) -> frozenset[str]:
+    if isinstance(definition, FunctionLike):
+        return frozenset(identifiers(definition.body).difference(definition.parameters))
+    return frozenset(identifiers(definition) if isinstance(definition, str) else ())
 
-    def _definition_with(self, name: str, macros: Iterable[str]) -> Directive | None:
-        """The definition in force, of one of some macros or of what they use, that has the name."""
-        pending, seen = list(macros), set()
-        while pending:
-            macro = pending.pop()
-            if macro not in seen:
-                seen.add(macro)
-                in_force = [m for _, m in parts(self.state.get(macro), self.state.everyone)]
-                for item in self.suspects.definitions.get(macro, ()):
-                    if item.definition in in_force:
-                        if name in (words := body_words(item.definition)):
-                            return item
-                        pending += sorted(words)
-        return None
+
+def has_token(use: Use) -> bool:
+    """Whether the name is still there after expansion."""
+    return any(token.text == use.name for token in use.tokens)

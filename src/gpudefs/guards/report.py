@@ -1,27 +1,23 @@
 """The results of an analysis."""
 
 from collections.abc import Iterator, Mapping
+from typing import Final, Literal
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 HOST = "host"
-KINDS = (
-    "error",
-    "possible-error",
-    "no-arm",
-    "builtin",
-    "removed",
-    "changes",
-    "misspelled",
-    "sibling",
-)
+Level = Literal["error", "warning", "note"]
+ERROR: Final = "error"
+WARNING: Final = "warning"
+NOTE: Final = "note"
+LEVELS: tuple[Level, ...] = (ERROR, WARNING, NOTE)
 
 
 @frozen
 class Outcome:
     """The targets for which something holds, does not hold, and cannot be decided.
 
-    `depends_on` has the names that the unknown ones hang on.
+    `depends_on` has the names that would decide the unknown ones.
     """
 
     taken: tuple[str, ...]
@@ -71,10 +67,11 @@ class Branch(Outcome):
 
 @frozen
 class Finding:
-    """Something that is broken, if it `fails`, or else a note. `kind` is one of `KINDS`.
+    """Something that is wrong, or may be. `kind` is one of `KINDS`, and `level` one of `LEVELS`.
 
-    `source` is its line of the file, and `fix` says what to do. `places` is the number of places
-    that follow from the same cause.
+    An error `fails`, and under `strict` so does any other finding. `source` is its line of the
+    file, and `fix` says what to do. `places` is the number of places that follow from the same
+    cause, and `locations` has each as "file:line".
     """
 
     file: str
@@ -86,9 +83,28 @@ class Finding:
     fix: str = ""
     source: str = ""
     places: int = 1
+    level: Level = Factory(lambda self: ERROR if self.fails else NOTE, takes_self=True)
+    locations: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {'' if self.fails else 'note: '}{self.message}"
+        return f"{self.file}:{self.line}: {self.level}: {self.message}"
+
+
+@frozen
+class Difference:
+    """A place where some targets part from the GPU that they should be like.
+
+    `kind` is "branch" or "macro". `subject` is the chain's first directive or the macro's name.
+    `value` is what the targets get, and `like_value` what the other GPU gets.
+    """
+
+    file: str
+    line: int
+    kind: str
+    subject: str
+    targets: tuple[str, ...]
+    value: str
+    like_value: str
 
 
 @frozen
@@ -101,10 +117,9 @@ class Answer(Outcome):
 
 @frozen
 class MacroValue:
-    """What a macro comes to at the end of a file, for some targets.
+    """What a macro expands to at the end of a file, for some targets.
 
-    `text` is its full expansion, or None if it is undefined or unknown. An unknown one says what
-    it `depends_on`.
+    `text` is None if it is undefined or unknown. An unknown one says what it `depends_on`.
     """
 
     file: str
@@ -117,9 +132,14 @@ class MacroValue:
 class Report:
     """What `analyze` found.
 
-    `missing_includes` are the headers that were not found, and `unread` has a message for each
-    part of a project that could not be followed. `assumed_release` is set if some command named
-    no release, and was taken for that one.
+    missing_includes: the headers that were not found.
+    unread: a message for each part of a project that should have been read, but could not be.
+    files: the number of files that were read.
+    assumed_release: set if some command named no release, and was taken for this one.
+    skipped: a message for each file of a directory that was left out, with the reason.
+    hidden_notes, in_baseline: the numbers of findings that are not in `findings`.
+    differences: what `like` asks for.
+    hints: what would make the analysis more complete, the most useful first.
     """
 
     targets: tuple[str, ...]
@@ -129,6 +149,11 @@ class Report:
     unread: tuple[str, ...] = ()
     files: int = 0
     assumed_release: str | None = None
+    skipped: tuple[str, ...] = ()
+    hidden_notes: int = 0
+    in_baseline: int = 0
+    differences: tuple[Difference, ...] = ()
+    hints: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:

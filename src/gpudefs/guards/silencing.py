@@ -1,43 +1,38 @@
-"""The user's say over findings: ignore comments, ignored kinds, and strictness."""
+"""The user's control over findings: ignore comments, ignored kinds, and strictness."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-
-from attrs import evolve
+from collections.abc import Collection, Iterable, Sequence
 
 from gpudefs.errors import QueryError, did_you_mean, quote
 from gpudefs.files.reading import read_text
-from gpudefs.guards.events import Place
-from gpudefs.guards.report import KINDS, Finding
-from gpudefs.preprocessor.walk import MAX_SOURCE_SIZE
+from gpudefs.guards.sites import Place
+from gpudefs.preprocessor.sources import MAX_SOURCE_SIZE
 
 _COMMENT = re.compile(r"(?://|/\*).*\bgpudefs: *ignore\b(?: *\[([^\]]*)\])?")
 
 
 class Silencing:
-    def __init__(self, ignored: Iterable[str], strict: bool) -> None:
+    def __init__(self, ignored: Iterable[str], kinds: Collection[str], is_strict: bool) -> None:
         listed = [ignored] if isinstance(ignored, str) else ignored
-        self._ignored = {kind.strip() for kinds in listed for kind in kinds.split(",")}
-        for kind in self._ignored.difference(KINDS):
-            hint = did_you_mean(kind, KINDS)
-            raise QueryError(f"{quote(kind)} is no kind of finding ({', '.join(KINDS)}){hint}")
-        self._strict = strict
+        self._ignored = {kind.strip() for each in listed for kind in each.split(",")}
+        for kind in self._ignored.difference(kinds):
+            hint = did_you_mean(kind, kinds)
+            raise QueryError(f"{quote(kind)} is not a kind of finding ({', '.join(kinds)}){hint}")
+        self.is_strict = is_strict
+        # The lines of each file that has a finding. The scanner has dropped their comments.
         self.lines: dict[str, Sequence[str]] = {}
 
     def is_ignored(self, place: Place, kind: str) -> bool:
         if kind in self._ignored:
             return True
-        comment = _COMMENT.search(self._whole_line(place))
-        return comment is not None and (
-            comment[1] is None or kind in re.split(r"[\s,]+", comment[1])
-        )
+        line = self._whole_line(place)
+        comment = _COMMENT.search(line) if "gpudefs:" in line else None
+        if comment is None:
+            return False
+        return comment[1] is None or kind in re.split(r"[\s,]+", comment[1])
 
-    def applied(self, findings: Iterable[Finding]) -> Iterator[Finding]:
-        for finding in findings:
-            place = Place(finding.file, finding.line)
-            if not self.is_ignored(place, finding.kind):
-                source = self._whole_line(place).partition("\n")[0].strip()
-                yield evolve(finding, fails=finding.fails or self._strict, source=source)
+    def source_line(self, place: Place) -> str:
+        return self._whole_line(place).partition("\n")[0].strip()
 
     def _whole_line(self, place: Place) -> str:
         """With the lines that it is continued on, since only the last can have a // comment."""

@@ -8,6 +8,12 @@ from typing import Any, NamedTuple
 from gpudefs.macros.expressions.tokens import joined
 
 NO_CAUSES: frozenset[str] = frozenset()
+# Before a name among the causes, these say that an option must be set, or must not be.
+DEFINED, NOT_DEFINED = "+", "-"
+
+
+def without_signs(causes: frozenset[str]) -> frozenset[str]:
+    return frozenset(cause.lstrip(DEFINED + NOT_DEFINED) for cause in causes)
 
 
 class Split(tuple[tuple[int, Any], ...]):
@@ -40,15 +46,15 @@ def gathered(entries: Iterable[tuple[int, Hashable]]) -> Any:
     return Split(sorted((passes, value) for value, passes in passes_of.items()))
 
 
-def replaced(old: Any, new: Any, passes: int, everyone: int) -> Any:
+def replaced(old: Any, new: Any, passes: int, all_passes: int) -> Any:
     """`new` for some passes, and `old` for the others."""
-    if passes == everyone:
+    if passes == all_passes:
         return new
-    return gathered((*parts(old, everyone & ~passes), *parts(new, passes)))
+    return gathered((*parts(old, all_passes & ~passes), *parts(new, passes)))
 
 
 class Reach(NamedTuple):
-    """The passes that surely get to a place, those that may, and what the difference hangs on."""
+    """The passes that surely get to a place, those that may, and what the difference depends on."""
 
     sure: int
     possible: int
@@ -63,9 +69,14 @@ class Reach(NamedTuple):
         return Reach(sure, possible, joined(own, outer.causes) if possible & ~outer.sure else own)
 
     def either(self, other: "Reach") -> "Reach":
+        """The place is reached in two ways. The causes are those of the simpler, if that will do."""
         sure, possible = self.sure | other.sure, self.possible | other.possible
-        causes = NO_CAUSES if sure == possible else joined(self.causes, other.causes)
-        return Reach(sure, possible, causes)
+        if sure == possible:
+            return Reach(sure, possible)
+        enough = [way.causes for way in (self, other) if way.possible | sure == possible]
+        if len(enough) == 2 and enough[0] != enough[1]:
+            return Reach(sure, possible, min(enough, key=lambda each: (len(each), sorted(each))))
+        return Reach(sure, possible, enough[0] if enough else joined(self.causes, other.causes))
 
     def only(self, passes: int) -> "Reach":
         return Reach(self.sure & passes, self.possible & passes, self.causes)

@@ -1,30 +1,34 @@
 """The includes that were not found, and the undefined names that they may have defined.
 
-An `#undef` after such an include begins a new era. A name that it undefines is hidden only by the
-includes of that era and of later ones.
+Each `#undef` after such an include starts a new *era*. A name that is undefined in one era can only
+have been defined again by the missing includes of that era and of later ones.
 """
 
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gpudefs.preprocessor.libraries import ANY, may_define
+from gpudefs.macros.expressions.expansion import Meaning, Unknown
+from gpudefs.preprocessor.libraries import ANY, OPTIONS, may_define
+from gpudefs.preprocessor.options import likely_setting
 
-# The key of `(family, era)` for the latest missing header of each family. No family marks an era.
+# The key of the `Missing` in the state.
 MISSING = ("missing",)
+# `(family, era)` for the latest missing header of each family. An empty family only starts an era.
 Missing = frozenset[tuple[str, int]]
 
 
 class Undefined(NamedTuple):
-    """The meaning of a name that is known to be undefined `since` an era began.
+    """The meaning of a name that is known to be undefined.
 
-    With None, no header at all is taken to define it. `lacked_in` is for the caller's use.
+    `since` is the era in which it became so, or None if no missing header is taken to define it.
+    `lacked_in` is the `#if` chain that defines it for other passes, if a check has noted one.
     """
 
     since: int | None
     lacked_in: Hashable = None
 
 
-def without_remark(meaning: Hashable) -> Hashable:
+def without_chain(meaning: Hashable) -> Hashable:
     """`lacked_in` may follow from other passes, so it must not make two meanings differ."""
     if not isinstance(meaning, Undefined):
         return meaning
@@ -42,15 +46,22 @@ def after_miss(missing: Missing | None, family: str) -> Missing:
 
 def after_undef(missing: Missing) -> Missing:
     now = era_of(missing)
-    is_fresh = not any(family and era == now for family, era in missing)
-    return missing if is_fresh else missing | {("", now + 1)}
+    has_miss_in_era = any(family and era == now for family, era in missing)
+    return missing | {("", now + 1)} if has_miss_in_era else missing
 
 
-def is_hidden(name: str, undefined: Undefined | None, missing: Missing | None) -> bool:
+def meaning_if_absent(name: str, undefined: Undefined | None, missing: Missing | None) -> Meaning:
+    """What a name means that the files read so far do not define; None if it is surely undefined."""
     since = undefined.since if undefined else 0
-    return since is not None and any(
-        family and era >= since and may_define(family, name) for family, era in missing or ()
-    )
+    if since is None or not missing:
+        return None
+    if not any(family and era >= since and may_define(family, name) for family, era in missing):
+        return None
+    if any(family == OPTIONS for family, _ in missing):
+        setting = likely_setting(name)
+        if setting is not None:
+            return "1" if setting else None
+    return Unknown(frozenset((name,)), is_operand=not may_be_any_text(name, missing))
 
 
 def may_be_any_text(name: str, missing: Missing | None) -> bool:

@@ -1,17 +1,19 @@
 """From the text of a file to the list of its directives, and of the code between them."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
+from itertools import islice
+from sys import intern
 
 from gpudefs.errors import LimitError, SourceError
 from gpudefs.macros.expressions.tokens import IDENTIFIER, LINE_COMMENTS, QUOTED, Dialect
 from gpudefs.macros.macro import Definition, FunctionLike
 
 MAX_IF_DEPTH = 1_000
+MAX_DIRECTIVES_IN_A_FILE = 1_000_000
 CODE = "<code>"
-# The text of a pragma that bears on macros or includes, and comes about only by expansion.
-FROM_A_MACRO = "<from a macro>"
+INCLUDES = ("include", "include_next", "import")
 OPENS = ("if", "ifdef", "ifndef")
 # In scanned text, these stand for a line break that ends no line, and for a digit separator.
 BREAK, _SEPARATOR = "\0", "\2"
@@ -23,23 +25,25 @@ _BLANKS = r"[ \t\f\v\0\x85\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\
 _DIRECTIVE = re.compile(rf"\n{_BLANKS}(?:#|%:){_BLANKS}(\w*)([^\n]*)")
 _DEFINITION = re.compile(rf"({IDENTIFIER.pattern})(?:\(([^)]*)\))?(.*)")
 _NOT_DEFINED = re.compile(r"!\s*defined[\s(]+([\w$]+)[\s)]*")
-_PRAGMA_IN_CODE = re.compile(
-    r'\b(?:_Pragma\s*\(\s*"((?:once|push_macro|pop_macro)(?:\\.|[^"\\])*)"'
-    r"|__pragma\s*\(\s*((?:once|(?:push|pop)_macro\s*\([^()]*\)))"
-    r'|(?<=\()(?:push|pop)_macro\s*\(\s*")'
-)
+# The start of a pragma that affects macros or includes, as the argument of `_Pragma` or of a macro.
+PRAGMA_IN_CODE = re.compile(r'\(\s*"?\s*(?:once\s*"?\s*\)|(?:push|pop)_macro\b)')
 _LITERAL = re.compile(QUOTED)
 _PUNCTUATION = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in "_$")}
+_WORD = re.compile(r"[A-Za-z_$](?<![\w$].)[\w$]*")
+_LONGEST_SPLIT_AT_ONCE = 100_000
 
 
 class Directive:
-    """A directive, or with the word `CODE`, what stands between two of them.
+    """A directive, or with the word `CODE`, the text between two of them.
 
-    `name` is the macro that it defines, undefines or tests for alone. An arm of a `chain` has the
-    position of the `next` one, or of its `#endif`.
+    name: the macro that it defines, undefines or tests for alone.
+    within: the innermost arm of an `#if` that it is in.
+    chain: for an arm or an `#endif`, the chain that it belongs to.
+    next: for an arm, the position of the next one, or of the `#endif`.
     """
 
     __slots__ = (
+        "_words",
         "chain",
         "definition",
         "file",
@@ -48,9 +52,9 @@ class Directive:
         "name",
         "next",
         "text",
+        "within",
         "word",
     )
-    chain: "Chain"
     definition: Definition
     next: int
 
@@ -63,9 +67,19 @@ class Directive:
         self.text = text
         self.is_one_line = is_one_line
         self.name = ""
+        self.within: Directive | None = None
+        self.chain: Chain | None = None
+        self._words: tuple[str, ...] | None = None
 
     def __str__(self) -> str:
         return " ".join(f"#{self.word} {self.text}".split())
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The distinct identifiers in its text. They are interned, to keep large trees small."""
+        if self._words is None:
+            self._words = tuple(map(intern, identifiers(self.text)))
+        return self._words
 
 
 class Chain:
@@ -76,43 +90,79 @@ class Chain:
         self.items = items
         self.start = self.end = len(items)
 
-    @cached_property
-    def tested(self) -> frozenset[str]:
-        return frozenset().union(
-            *(identifiers(arm.text) for arm in self.arms if arm.word != "else")
-        )
+    def inside(self, arm: Directive) -> list[Directive]:
+        position = self.arms.index(arm)
+        start = self.arms[position - 1].next if position else self.start
+        return self.items[start + 1 : arm.next]
 
     @cached_property
-    def defines(self) -> list[Directive]:
-        return [
-            item
-            for item in self.items[self.start : self.end]
-            if item.word == "define" and item.name
-        ]
+    def tested(self) -> frozenset[str]:
+        return frozenset().union(*(arm.words for arm in self.arms if arm.word != "else"))
+
+    @cached_property
+    def defined_names(self) -> tuple[str, ...]:
+        inside = self.items[self.start : self.end]
+        return tuple({item.name: None for item in inside if item.word == "define" and item.name})
 
     @cached_property
     def negated_name(self) -> str:
         """X, if the chain starts with `#ifndef X` or its like."""
         first = self.arms[0]
-        spelled_out = _NOT_DEFINED.fullmatch(first.text) if first.word == "if" else None
-        return spelled_out[1] if spelled_out else first.name * (first.word == "ifndef")
+        if first.word == "if" and (spelled_out := _NOT_DEFINED.fullmatch(first.text)):
+            return spelled_out[1]
+        return first.name if first.word == "ifndef" else ""
 
 
-class Source(NamedTuple):
-    items: list[Directive]
-    chains: list[Chain]
-    # The chain around the whole file, if it is an include guard.
-    guard: Chain | None
-    has_line_directive: bool
+class Source:
+    """One file, as its directives and the code between them."""
+
+    def __init__(
+        self,
+        path: str,
+        items: list[Directive],
+        chains: Sequence[Chain] = (),
+        may_have_pragmas: bool = False,
+    ) -> None:
+        self.path = path
+        self.items = items
+        self.chains = chains
+        self.may_have_pragmas = may_have_pragmas
+        self.definitions = [item for item in items if item.word == "define" and item.name]
+        # The chain around the whole file, if it is an include guard.
+        self.guard = _guard(items, chains)
+        outermost = (None, self.guard.arms[0] if self.guard else None)
+        # The macros that it defines only under some condition.
+        self.conditional_macros = tuple(
+            {item.name: None for item in self.definitions if item.within not in outermost}
+        )
+
+    @cached_property
+    def is_included_once(self) -> bool:
+        pragmas = (item.text for item in self.items if item.word == "pragma")
+        return self.guard is not None or "once" in pragmas
+
+    @cached_property
+    def has_line_directive(self) -> bool:
+        return any(item.word == "line" or item.word.isdigit() for item in self.items)
 
 
 def identifiers(text: str) -> set[str]:
-    """The words outside string and character literals. Numbers are among them, and harmless."""
-    return set(without_literals(text).translate(_PUNCTUATION).split())
+    """The words outside string and character literals. Some numbers are among them."""
+    if len(text) <= _LONGEST_SPLIT_AT_ONCE:
+        return set(without_literals(text).translate(_PUNCTUATION).split())
+    # A table of data would have millions of numbers.
+    return {match[0] for match in _WORD.finditer(without_literals(text))}
 
 
 def without_literals(text: str) -> str:
     return _LITERAL.sub('""', text) if '"' in text or "'" in text else text
+
+
+def with_blank_literals(text: str) -> str:
+    """The text with spaces inside its literals, so that each position stays the same."""
+    if '"' not in text and "'" not in text:
+        return text
+    return _LITERAL.sub(lambda match: '"'.ljust(len(match[0]) - 1) + '"'[: len(match[0]) - 1], text)
 
 
 def line_breaks(text: str, start: int, end: int) -> int:
@@ -121,13 +171,24 @@ def line_breaks(text: str, start: int, end: int) -> int:
 
 def scan(text: str, file: str, dialect: Dialect, *, keep_code: bool) -> Source:
     alternatives = ("elif", "else", "elifdef", "elifndef") if dialect.elifdef else ("elif", "else")
+    text = _without_comments(text, dialect)
+    has_pragmas = ("_macro" in text or "once" in text) and PRAGMA_IN_CODE.search(text) is not None
     items: list[Directive] = []
     chains: list[Chain] = []
     open_chains: list[Chain] = []
-    for item in _items(_without_comments(text, dialect), file, dialect, keep_code):
+    for item in _items(text, file, keep_code or has_pragmas):
         word = item.word
         if word == "define":
             _read_definition(item)
+        elif word in alternatives or word == "endif":
+            if not open_chains:
+                raise SourceError(f"{file}:{item.line}: #{word} has no #if")
+            chain = item.chain = open_chains.pop()
+            chain.arms[-1].next = chain.end = len(items)
+            if word != "endif":
+                if chain.arms[-1].word == "else":
+                    raise SourceError(f"{file}:{item.line}: #{word} comes after #else")
+                chain.arms.append(item)
         elif word in OPENS:
             if len(open_chains) >= MAX_IF_DEPTH:
                 raise LimitError(
@@ -135,26 +196,17 @@ def scan(text: str, file: str, dialect: Dialect, *, keep_code: bool) -> Source:
                 )
             item.chain = Chain(item, items)
             chains.append(item.chain)
+        if open_chains:
+            item.within = open_chains[-1].arms[-1]
+        if item.chain and word != "endif":
             open_chains.append(item.chain)
-        elif word in alternatives or word == "endif":
-            if not open_chains:
-                raise SourceError(f"{file}:{item.line}: #{word} has no #if")
-            chain = item.chain = open_chains[-1]
-            chain.arms[-1].next = chain.end = len(items)
-            if word == "endif":
-                open_chains.pop()
-            elif chain.arms[-1].word == "else":
-                raise SourceError(f"{file}:{item.line}: #{word} comes after #else")
-            else:
-                chain.arms.append(item)
         if word.endswith("def") and (name := IDENTIFIER.match(item.text)):
             item.name = name[0]
         items.append(item)
     if open_chains:
         first = open_chains[-1].arms[0]
         raise SourceError(f"{file}:{first.line}: #{first.word} has no #endif")
-    has_line = any(item.word == "line" or item.word.isdigit() for item in items)
-    return Source(items, chains, _guard(items, chains), has_line)
+    return Source(file, items, chains, has_pragmas)
 
 
 def _read_definition(item: Directive) -> None:
@@ -168,7 +220,7 @@ def _read_definition(item: Directive) -> None:
             item.definition = FunctionLike(parameters, body.strip())
 
 
-def _guard(items: list[Directive], chains: list[Chain]) -> Chain | None:
+def _guard(items: list[Directive], chains: Sequence[Chain]) -> Chain | None:
     """A lone `#ifndef N` / `#define N 1` is a fallback, and no guard."""
     if not chains or len(chains[0].arms) > 1 or not chains[0].negated_name:
         return None
@@ -183,15 +235,18 @@ def _guard(items: list[Directive], chains: list[Chain]) -> Chain | None:
     return chain if is_alone and is_marker else None
 
 
-def _items(text: str, file: str, dialect: Dialect, keep_code: bool) -> list[Directive]:
-    items = []
-    has_pragmas = "_Pragma" in text or "_macro(" in text or "__pragma" in text
-    position = line = 0
+def _items(text: str, file: str, keep_code: bool) -> list[Directive]:
+    # The last directive is a dummy, which ends the last piece of code.
     text = f"\n{text}\n#"
+    if text.count("#") > MAX_DIRECTIVES_IN_A_FILE:
+        past_limit = islice(_DIRECTIVE.finditer(text), MAX_DIRECTIVES_IN_A_FILE + 1, None)
+        if next(past_limit, None):
+            raise LimitError(f"{file} is over the limit of {MAX_DIRECTIVES_IN_A_FILE:,} directives")
+    items = []
+    position = line = 0
     for match in _DIRECTIVE.finditer(text):
-        if (keep_code or has_pragmas) and (code := text[position : match.start()]).strip(" \t\n\0"):
-            items += [Directive(file, line, CODE, code)] if keep_code else []
-            items += _pragmas_in(code, file, line, dialect) if has_pragmas else []
+        if keep_code and (code := text[position : match.start()]).strip(" \t\n\0"):
+            items.append(Directive(file, line, CODE, code))
         word, rest = match.groups()
         line += line_breaks(text, position, match.start(1))
         if word[:2] == "el" and not text[match.start() : match.start(1)].isascii():
@@ -201,21 +256,9 @@ def _items(text: str, file: str, dialect: Dialect, keep_code: bool) -> list[Dire
             )
         position, breaks = match.end(), rest.count(BREAK)
         written = rest.replace(BREAK, "").replace(_SEPARATOR, "'").strip()
-        items.append(Directive(file, line, word, written, not breaks))
-        if has_pragmas and word == "define" and _pragmas_in(written, file, line, dialect):
-            items.append(Directive(file, line, "pragma", FROM_A_MACRO))
+        items.append(Directive(file, line, intern(word), written, not breaks))
         line += breaks
     return items[:-1]
-
-
-def _pragmas_in(code: str, file: str, line: int, dialect: Dialect) -> list[Directive]:
-    return [
-        Directive(
-            file, line + line_breaks(code, 0, match.start()), "pragma", text.replace('\\"', '"')
-        )
-        for match in _PRAGMA_IN_CODE.finditer(code)
-        if (text := match[2] * dialect.ms_extensions if match[2] else match[1] or FROM_A_MACRO)
-    ]
 
 
 def _without_comments(text: str, dialect: Dialect) -> str:
@@ -237,17 +280,17 @@ def _opaque_parts(dialect: Dialect) -> re.Pattern[str]:
     """
     raw_starts = "|".join(rf'(?<=(?<![\w$]){prefix}R")' for prefix in ("", "u8", "[uUL]"))
     raw = rf'"(?:{raw_starts})(?P<fence>[^\s()\\]{{0,16}})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
+    separator = r"'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\bcase')(?P<separator>)(?=\w)"
     parts = [
         r"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?",
         LINE_COMMENTS[dialect.line_comments],
-        *[raw] * dialect.raw_strings,
-        *[r"'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\bcase')(?P<separator>)(?=\w)"]
-        * dialect.digit_separators,
+        raw if dialect.raw_strings else "",
+        separator if dialect.digit_separators else "",
         QUOTED,
         r"\#[ \t]*(?:include(?:_next)?[ \t]*<[^>\n<]*>|(?P<message>error|warning)\b[^\n]*)",
         r"\((?<=__has_include\()[ \t]*<[^>\n<]*>",
     ]
-    return re.compile("|".join(parts))
+    return re.compile("|".join(filter(None, parts)))
 
 
 def _blank(match: re.Match[str]) -> str:

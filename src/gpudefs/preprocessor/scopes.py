@@ -9,14 +9,14 @@ from gpudefs.macros.expressions.conditions import evaluate
 from gpudefs.macros.expressions.expansion import Expander, Meaning, Unknown, stand_in
 from gpudefs.macros.expressions.tokens import Dialect, Token, joined, spell, tokenize
 from gpudefs.preprocessor.masks import NO_CAUSES, Split, parts
-from gpudefs.preprocessor.missing import MISSING, Undefined, is_hidden, may_be_any_text
+from gpudefs.preprocessor.missing import MISSING, Undefined, may_be_any_text, meaning_if_absent
 from gpudefs.preprocessor.search import spelled_header
 from gpudefs.preprocessor.state import State
 
 Answer = TypeVar("Answer")
 
 MAX_TOTAL_EXPANSION = 10_000_000
-_REMEMBERED_READINGS = 16
+_MOST_WAYS_OF_A_CONDITION = 16
 
 
 class Context(Protocol):
@@ -43,9 +43,15 @@ class Decision(NamedTuple):
     zeroes: tuple[tuple[str, int], ...] = ()
     faults: tuple[tuple[str, int], ...] = ()
 
+    def negated(self, passes: int) -> "Decision":
+        return Decision(passes & ~(self.true | self.undecided), *self[1:])
+
 
 class PassScope:
-    """The macros as the lowest of some passes sees them. All in `alike` have seen the same."""
+    """The macros as the lowest of some passes sees them.
+
+    `alike` shrinks to the passes for which each macro that was looked up is the same.
+    """
 
     def __init__(self, context: Context, passes: int) -> None:
         self._context = context
@@ -72,9 +78,9 @@ class PassScope:
             return meaning  # type: ignore[no-any-return]
         self.read[MISSING] = None
         missing = self.own(self._state.get(MISSING))
-        if is_absent and not (missing and is_hidden(name, meaning, missing)):
-            return None
-        unknown: Unknown = Unknown(frozenset((name,))) if is_absent else meaning
+        if is_absent:
+            return meaning_if_absent(name, meaning, missing)
+        unknown: Unknown = meaning
         return unknown._replace(is_operand=False) if may_be_any_text(name, missing) else unknown
 
     def compute(self, name: str, operand: Sequence[Token]) -> Token:
@@ -95,7 +101,7 @@ class PassScope:
         return stand_in(frozenset((asked,))) if answer is None else Token(str(int(answer)))
 
     def header_name(self, text: str) -> tuple[str, bool] | None:
-        """The name, and whether it is in angles; None if it hangs on an unknown."""
+        """The name, and whether it is in angles; None if it depends on an unknown."""
         header = spelled_header(text)
         if header is None:
             if self._is_in_header_name:
@@ -147,8 +153,11 @@ def decide_defined(state: State, name: str, passes: int, *, sees_missing: bool) 
     for some, meaning in parts(state.get(name), passes):
         if meaning is None or type(meaning) is Undefined:
             for fewer, missing in parts(state.get(MISSING), some) if sees_missing else ():
-                if missing and is_hidden(name, meaning, missing):
+                presumed = meaning_if_absent(name, meaning, missing)
+                if isinstance(presumed, Unknown):
                     undecided, causes = undecided | fewer, causes | {name}
+                elif presumed is not None:
+                    true |= fewer
         elif type(meaning) is Unknown and not meaning.is_defined:
             undecided, causes = undecided | some, joined(causes, meaning.depends_on)
         else:
@@ -191,6 +200,6 @@ class Conditions:
                 true |= scope.alike
         names = tuple(key for key in read if isinstance(key, str))
         decision = Decision(true, undecided, causes, names, tuple(zeroes), tuple(faults))
-        if is_repeatable and len(known) < _REMEMBERED_READINGS:
+        if is_repeatable and len(known) < _MOST_WAYS_OF_A_CONDITION:
             known.setdefault(tuple(read), {})[(passes, *map(table.get, read))] = decision
         return decision

@@ -6,32 +6,24 @@ from typing import Any, NamedTuple
 from gpudefs.preprocessor.masks import replaced
 
 
-class Once(NamedTuple):
+def once_key(identity: str) -> Hashable:
     """The key of whether a file has said `#pragma once`."""
-
-    identity: str
-    kind: str = "once"
+    return "once", identity
 
 
-class Seen(NamedTuple):
+def seen_key(identity: str) -> Hashable:
     """The key of whether a file has been read, which is what `#import` asks."""
-
-    identity: str
-    kind: str = "seen"
+    return "seen", identity
 
 
-class Pushed(NamedTuple):
-    """The key of a macro's stack, whose value is `(meaning, the stack below)`."""
-
-    name: str
-    kind: str = "pushed"
+def pushed_key(name: str) -> Hashable:
+    """The key of a macro's stack, for `#pragma push_macro`."""
+    return "pushed", name
 
 
-class Aliased(NamedTuple):
+def aliased_key(header: str) -> Hashable:
     """The key of whether `#pragma include_alias` has named a header."""
-
-    name: str
-    kind: str = "aliased"
+    return "aliased", header
 
 
 # `State.set` would hide the name of this type.
@@ -53,9 +45,9 @@ class State:
     each key held before the innermost branch that may not be taken.
     """
 
-    def __init__(self, table: dict[Hashable, Any], everyone: int) -> None:
+    def __init__(self, table: dict[Hashable, Any], all_passes: int) -> None:
         self.table = table
-        self.everyone = everyone
+        self.all_passes = all_passes
         # Once someone puts a set here, it gets each key that is written.
         self.touched: Touched | None = None
         self._reads: dict[Hashable, Any] = {}
@@ -71,8 +63,8 @@ class State:
         return value
 
     def set(self, key: Hashable, value: Any, passes: int) -> None:
-        if passes != self.everyone:
-            value = replaced(self.get(key), value, passes, self.everyone)
+        if passes != self.all_passes:
+            value = replaced(self.get(key), value, passes, self.all_passes)
         if self._undo is not None and key not in self._undo:
             self._undo[key] = self.table.get(key)
         self.table[key] = self._writes[key] = value
@@ -94,17 +86,18 @@ class State:
         self._take_in(footprint)
         return footprint
 
-    def replay(self, footprint: Footprint) -> bool:
-        """Do what a header did before, if all that it depended on is as it was then."""
+    def matches(self, footprint: Footprint) -> bool:
+        """Whether all that a header depended on is as it was then."""
+        return list(map(self.table.get, footprint.keys)) == footprint.values
+
+    def replay(self, footprint: Footprint) -> None:
+        """Do what a header did before."""
         table = self.table
-        if list(map(table.get, footprint.keys)) != footprint.values:
-            return False
         if (undo := self._undo) is not None:
             undo.update({key: table.get(key) for key in footprint.writes if key not in undo})
         table.update(footprint.writes)
         self._touch(footprint.writes)
         self._take_in(footprint)
-        return True
 
     def _touch(self, keys: Iterable[Hashable]) -> None:
         if self.touched is not None:
@@ -133,5 +126,7 @@ class State:
         for key, old in earlier.items():
             if self._undo is not None:
                 self._undo.setdefault(key, old)
-            self.table[key] = self._writes[key] = replaced(changes[key], old, passes, self.everyone)
+            self.table[key] = self._writes[key] = replaced(
+                changes[key], old, passes, self.all_passes
+            )
         return changes

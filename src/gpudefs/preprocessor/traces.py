@@ -1,36 +1,50 @@
 """What happened where, and to which passes."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+
+from attrs import frozen
 
 from gpudefs.preprocessor.masks import NOWHERE, Reach
 from gpudefs.preprocessor.scanner import Directive
 
 
-class Stop(NamedTuple):
+@frozen
+class Stop:
     """An `#error`."""
 
     at: Directive
     is_system: bool
 
 
-class Fault(NamedTuple):
-    """A malformed directive."""
+@frozen
+class Fault:
+    """A directive that is malformed or cannot be followed."""
 
     at: Directive
     message: str
+    # The directive is fine, but the file that it includes cannot be read.
+    is_about_an_include: bool = False
 
 
-class NotFound(NamedTuple):
+@frozen
+class NotFound:
     header: str
     at: Directive
     family: str
 
 
-class Trace:
-    """One reading of a file, as if it were sure that the file is read.
+@frozen
+class Included:
+    """An `#include` led into a file that is not a system header."""
 
-    An event is a branch that is taken, as its directive, or one of the kinds above.
+    at: Directive
+    path: str
+
+
+class Trace:
+    """The events of one walk through a file, as if it were sure that the file is included.
+
+    An event is any hashable value. For an arm of an `#if` that is taken, it is the arm itself.
     """
 
     __slots__ = ("credited", "events", "includes")
@@ -52,5 +66,6 @@ def credit(trace: Trace, reach: Reach, totals: dict[Hashable, Reach]) -> None:
         trace.credited = reach
         for event, inner in trace.events:
             found = inner.within(reach)
-            totals[event] = totals[event].either(found) if event in totals else found
+            earlier = totals.get(event)
+            totals[event] = earlier.either(found) if earlier else found
         pending += [(included, inner.within(reach)) for included, inner in trace.includes]

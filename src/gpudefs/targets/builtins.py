@@ -4,7 +4,7 @@ A *profile* names a target in the table: a GPU such as "gfx1100", "gfx1100/64" f
 64 lanes, or "host" for HIP's host pass.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from gpudefs._tables.builtins import GROUP_OF, TARGETS
 from gpudefs.releases.release import REFERENCES, Release
@@ -52,11 +52,22 @@ def _nearby_rocm_builds(release: Release) -> list[Release]:
     ]
 
 
-def is_in_every_neighbour(name: str, release: Release) -> bool:
-    """Whether a release surely has the builtin, for some GPU."""
-    return all(profiles_having(name, neighbour) for neighbour in release.neighbours)
+@cache
+def all_builtins() -> frozenset[str]:
+    """Those that any reference compiler has."""
+    return frozenset(PREFIX + name for name in GROUP_OF)
 
 
+def is_unselectable(name: str, gpu: str, release: Release) -> bool:
+    """Whether the back end fails on a builtin that the front end accepts for a GPU."""
+    from gpudefs._tables.unselectable import UNSELECTABLE
+
+    row = UNSELECTABLE.get(name.removeprefix(PREFIX), {})
+    having = [each for each in release.neighbours if gpu in profiles_having(name, each)]
+    return bool(having) and all(gpu in words_for(row, each) for each in having)
+
+
+@lru_cache(maxsize=1024)
 def features_needed(name: str) -> str:
     """Such as "gfx12-insts,wavefrontsize32"; empty if that is not known."""
     from gpudefs._tables.builtin_features import NEEDING

@@ -14,6 +14,7 @@ _INTEGER = re.compile(
 )
 # What these mean, or whether they are taken, changes with the release and the flags.
 _UNMODELLED = re.compile(r"u8'.*|0[oO][0-7']+\w*|[0-9]\w*[iI](?:8|16|32|64|128)")
+_LARGEST_BOUND = 2**62
 _RADIX = {"x": 16, "b": 2, "o": 8, "d": 10}
 _CHARACTER = re.compile(r"(u8|[uUL])?'((?:\\.|[^'\\])+)'")
 _ESCAPE = re.compile(r"\\([0-7]{1,3})|\\[xuU]([0-9a-fA-F]+)|\\(.)|(.)")
@@ -61,9 +62,40 @@ class Undecided(NamedTuple):
 
     depends_on: frozenset[str]
     truth: bool | None = None
+    # Its lowest and its highest value, if it is known to be within a range that is not negative.
+    bounds: tuple[int, int] | None = None
 
 
 Value = Number | Undecided
+
+
+def within(bounds: tuple[int, int] | None, value: Undecided) -> Value:
+    """An undecided value that is known to be within some bounds."""
+    if bounds is None or bounds[0] < 0 or bounds[1] >= _LARGEST_BOUND:
+        return value
+    if bounds[0] == bounds[1]:
+        return Number(bounds[0])
+    return Undecided(value.depends_on, True if bounds[0] > 0 else None, bounds)
+
+
+def _bounded(sign: str, left: Value, right: Value) -> Value:
+    """An operation on an undecided value. Most are monotonic, so their corners bound the result."""
+    result = undecided(left, right)
+    first, second = (
+        v.bounds if isinstance(v, Undecided) else (v.value,) * 2 for v in (left, right)
+    )
+    if first is None or second is None or min(*first, *second) < 0:
+        return result
+    if sign in ("==", "!="):
+        are_apart = first[1] < second[0] or second[1] < first[0]
+        return Number(int(sign == "!=")) if are_apart else result
+    if sign in _COMPARISONS:
+        corners = [int(_COMPARISONS[sign](a, b)) for a in first for b in second]
+    elif sign in ("+", "-", "*") or (sign == "/" and second[0] > 0):
+        corners = [_ARITHMETIC[sign](a, b) for a in first for b in second]
+    else:
+        return result
+    return within((min(corners), max(corners)), result)
 
 
 def undecided(*values: Value) -> Undecided:
@@ -131,7 +163,7 @@ def binary(sign: str, left: Value, right: Value, width: int, evaluated: bool) ->
             return Number(int(deciding))
         return undecided(left, right) if None in (left.truth, right.truth) else Number(1 - deciding)
     if isinstance(left, Undecided) or isinstance(right, Undecided):
-        return undecided(left, right)
+        return _bounded(sign, left, right)
     if sign in ("<<", ">>"):
         return _shift(sign, left, right, width)
     unsigned = left.unsigned or right.unsigned

@@ -68,7 +68,7 @@ class _Parser:
             raise SourceError("a value is missing at the end of a condition")
         token = self._tokens.pop()
         if token.unknown:
-            return Undecided(token.unknown)
+            return arithmetic.within(token.bounds, Undecided(token.unknown))
         if token.text in ("!", "-", "+", "~"):
             return arithmetic.unary(token.text, self._operand(evaluated, depth + 1), self._width)
         if token.text == "(":

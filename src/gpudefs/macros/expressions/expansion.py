@@ -1,6 +1,6 @@
 """Macro expansion for the text of a directive."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from gpudefs.errors import LimitError, SourceError, quote
@@ -27,6 +27,10 @@ class Unknown(NamedTuple):
     is_defined: bool = False
     # False if its text may be such as `1 || 0`, which regroups the condition around it.
     is_operand: bool = True
+    # The lowest and the highest value that it may have in a condition, if those are known.
+    bounds: tuple[int, int] | None = None
+    # Some of the meanings that it may have, if those are kept.
+    alternatives: tuple[Hashable, ...] = ()
 
 
 class Builtin(NamedTuple):
@@ -45,8 +49,8 @@ class Scope(Protocol):
         """The value of a name for which `lookup` gives a `Builtin`."""
 
 
-def stand_in(depends_on: frozenset[str]) -> Token:
-    return Token("?", unknown=depends_on)
+def stand_in(depends_on: frozenset[str], bounds: tuple[int, int] | None = None) -> Token:
+    return Token("?", unknown=depends_on, bounds=bounds)
 
 
 class _Stream:
@@ -132,7 +136,7 @@ class Expander:
         meaning = self._scope.lookup(name.text)
         if isinstance(meaning, Unknown):
             self.may_regroup |= not meaning.is_operand
-            return stand_in(meaning.depends_on)
+            return stand_in(meaning.depends_on, meaning.bounds)
         if isinstance(meaning, Builtin):
             if meaning.takes_operand and not stream.at_parenthesis():
                 raise SourceError(f"{name.text} needs an operand in parentheses")

@@ -28,6 +28,7 @@ class Dialect(NamedTuple):
     trigraphs: bool = False
     assembly: bool = False
     ms_extensions: bool = False
+    ms_compatibility: bool = False
     line_comments: bool = True
     raw_strings: bool = False
     digit_separators: bool = False
@@ -46,13 +47,16 @@ class Token(NamedTuple):
     inert: bool = False
     # Set on a stand-in for something that cannot be known: what it depends on.
     unknown: frozenset[str] = frozenset()
+    # For a stand-in, the lowest and the highest value that it may have, if those are known.
+    bounds: tuple[int, int] | None = None
 
 
 def joined(*causes: frozenset[str]) -> frozenset[str]:
     """The causes of several unknowns. Past a number that nobody reads, more are not kept."""
     kept: frozenset[str] = frozenset()
     for more in causes:
-        kept = kept | more if len(kept) < _ENOUGH_CAUSES else kept
+        if len(kept) < _ENOUGH_CAUSES and not more <= kept:
+            kept = kept | more if kept else more
     return kept if len(kept) <= 2 * _ENOUGH_CAUSES else frozenset(sorted(kept)[:_ENOUGH_CAUSES])
 
 

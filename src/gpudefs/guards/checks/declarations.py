@@ -1,0 +1,72 @@
+"""A type, a function or a constant that is declared for other GPUs only, and used by this one."""
+
+import re
+from collections.abc import Iterator
+
+from gpudefs.guards.checks.base import WHERE, WHO, Check, Occurrence
+from gpudefs.guards.checks.no_arm import (
+    FIX,
+    NO_ARM,
+    declared_for,
+    may_be_declared_elsewhere,
+    stopped_in,
+)
+from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.report import WARNING
+from gpudefs.guards.sites import Place, Site, plain_text, site_at
+from gpudefs.preprocessor.masks import union
+from gpudefs.preprocessor.scanner import CODE, Chain
+
+# Each starts a line. A function's body is nearly always indented, which spares it the search.
+_DECLARATION = re.compile(
+    r"\n(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union|using)\s+(\w+)\s*[{:=]"
+    r"|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
+    r"|[A-Za-z_](?:[\w:<>,*& ]|\(\([^\n]*?\)\))*?[ *&](\w+)\s*(?:\(|=[^=]))"
+)
+_KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "decltype", "constexpr")
+
+
+class MissingDeclarations(Check):
+    def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
+        for chain, reach in evidence.gpu_chains.items():
+            for name, sites in _declared_in(chain).items():
+                having = union(evidence.reach_of(site.code).possible for site in sites)
+                lacking = reach.possible & ~having & ~stopped_in(evidence, chain)
+                if lacking and not may_be_declared_elsewhere(name):
+                    yield from _uses(evidence, chain, name, sites[0], lacking)
+
+
+def _declared_in(chain: Chain) -> dict[str, list[Site]]:
+    found: dict[str, list[Site]] = {}
+    for code in chain.items[chain.start : chain.end]:
+        for match in _DECLARATION.finditer(plain_text(code)) if code.word == CODE else ():
+            group = match.lastindex or 0
+            if match[group] not in _KEYWORDS:
+                found.setdefault(match[group], []).append(site_at(code, *match.span(group)))
+    return found
+
+
+def _uses(
+    evidence: Evidence, chain: Chain, name: str, declaration: Site, lacking: int
+) -> Iterator[Occurrence]:
+    path = declaration.code.file
+    mentions = [
+        site
+        for site in evidence.mentions(name, path)
+        if evidence.reach_of(site.code).possible & lacking
+    ]
+    # An overload or a namesake that the GPU does have may be what is meant.
+    lacking &= ~union(evidence.reach_of(s.code).possible for s in mentions if is_declaration(s))
+    uses = [site for site in mentions if not site.before.rstrip().endswith((".", "->"))]
+    if not (uses and lacking) or evidence.definitions(name, path):
+        return
+    if not evidence.context(declaration).is_at_namespace_scope:
+        return
+    lacking &= ~declared_for(evidence, name, uses[0])
+    anchor = Place.of(chain.arms[0])
+    message = (
+        f"{name} is declared here for other targets, but not for {WHO}, whose code uses it {WHERE}"
+    )
+    for site in uses:
+        reach = evidence.reach_of(site.code).only(lacking)
+        yield Occurrence(NO_ARM, anchor, site.place, reach, WARNING, message, FIX, anchor=anchor)

@@ -1,0 +1,145 @@
+"""A list of GPUs in a condition that leaves out a target which belongs in it."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from gpudefs.gpus.generations import architecture_name
+from gpudefs.gpus.instructions import has_instruction
+from gpudefs.gpus.lookup import GPU
+from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
+from gpudefs.guards.evidence import Evidence
+from gpudefs.guards.report import NOTE, WARNING, Level
+from gpudefs.guards.sites import Place, plain_text
+from gpudefs.preprocessor.masks import union
+from gpudefs.preprocessor.scanner import CODE, Chain, Directive
+from gpudefs.releases.release import Release
+from gpudefs.targets.builtins import PREFIX, is_unselectable, profiles_having
+
+SIBLING = Kind(
+    "sibling",
+    "A list of GPUs leaves out one that belongs in it",
+    "The list names another GPU of the same architecture, or it is older than the target, which then "
+    "gets an empty stub. The target silently takes a slower or a wrong path.",
+    "Add the target, or test its family, such as __GFX11__.",
+    example="#if defined(__gfx1100__) || defined(__gfx1101__)\n#define HAS_WMMA 1\n#endif",
+    fixed="#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif",
+    arguments="--targets 'gfx1100;gfx1102' --rocm 7.2",
+)
+_GPU_OF = {gpu.macro: gpu for gpu in GPU if gpu.arch == "amdgcn" and not gpu.is_generic}
+_AGE = {gpu: position for position, gpu in enumerate(GPU)}
+# A statement that does nothing, or returns a constant.
+_IDLE = re.compile(
+    r"\s*(?:\(\s*void\s*\)\s*\w+|(?:\w+::)*ignore\s*=\s*\w+|\w*UNUSED\w*\s*\([^()]*\)"
+    r"|return\s*(?:[\w:<>]*\s*[({]\s*0?\s*[)}]|0[.\w]*|false|nullptr)?)?\s*"
+)
+_MNEMONIC = re.compile(r"\b(?:v|s|ds|buffer|global|flat)_[a-z0-9_]+")
+
+
+class Siblings(Check):
+    kinds = (SIBLING,)
+
+    def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
+        for chain in evidence.gpu_chains:
+            for arm in chain.arms:
+                if listed := gpus_in(arm.words):
+                    yield from _left_out(evidence, chain, arm, listed)
+
+
+def _left_out(
+    evidence: Evidence, chain: Chain, arm: Directive, listed: set[GPU]
+) -> Iterator[Occurrence]:
+    reach, taking = evidence.gpu_chains[chain], evidence.taken(arm).possible
+    is_negated = _is_negated(arm)
+    # A target that another arm chooses has been thought of.
+    chosen = (evidence.taken(a).sure for a in chain.arms if a is not arm and a.word != "else")
+    others = reach.possible & (taking if is_negated else ~taking & ~union(chosen))
+    place = Place.of(arm)
+    for bit, label in evidence.passes.each(others):
+        gpu = label.gpu
+        if gpu is None or gpu.is_generic or gpu.macro in chain.tested:
+            continue
+        level: Level = WARNING
+        if alike := [g for g in listed if architecture_name(g) == architecture_name(gpu)]:
+            message = f"the list names {listing(alike)} but leaves out {WHO}"
+            if _is_about_one_gpu(evidence, chain, arm, listed, gpu):
+                level = NOTE
+        elif not is_negated and (outcome := _fate_of_newer(evidence, chain, arm, listed, gpu)):
+            message = f"the list ends at {max(listed, key=_AGE.__getitem__)}, so {WHO} {outcome}"
+        else:
+            continue
+        if is_negated or False not in _has_what_is_used(chain.inside(arm), gpu, label.release):
+            fix = "add them if they are alike here, or test the family, as with __GFX11__"
+            cause = (arm.file, frozenset(alike or listed))
+            yield Occurrence(SIBLING, cause, place, reach.only(bit), level, message, fix)
+
+
+def _is_negated(arm: Directive) -> bool:
+    first = next(name for name in re.findall(r"\w+", arm.text) if name in _GPU_OF)
+    return arm.word.endswith("ndef") or bool(
+        re.search(rf"![\s(]*(?:defined[\s(]*)?{first}", arm.text)
+    )
+
+
+def _is_about_one_gpu(
+    evidence: Evidence, chain: Chain, arm: Directive, listed: set[GPU], left_out: GPU
+) -> bool:
+    """Whether the arm is one row of a table of GPUs, or defines something named for its GPU."""
+    if len(listed) > 1:
+        return False
+    number = next(iter(listed)).value.removeprefix("gfx")
+    if any(number in item.text.lower() for item in chain.inside(arm)):
+        return True
+    chains = evidence.walk.sources[arm.file].chains
+    return any(gpus_in(other.words) == {left_out} for each in chains for other in each.arms)
+
+
+def _fate_of_newer(
+    evidence: Evidence, chain: Chain, arm: Directive, listed: set[GPU], gpu: GPU
+) -> str:
+    """What happens to a GPU that is newer than a whole list, if that looks like an oversight."""
+    if any(_AGE[each] > _AGE[gpu] for each in gpus_in(chain.tested)):
+        return ""
+    is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
+    inside, last = chain.inside(arm), chain.arms[-1]
+    if last.word == "else" and _is_stub(chain.inside(last)) and not _is_stub(inside):
+        release = evidence.passes.releases(evidence.passes.real)[-1]
+        if is_same_line or True in _has_what_is_used(inside, gpu, release):
+            return "gets the stub in the #else"
+    # A list that has grown through several architectures is meant for the whole product line.
+    spans_architectures = len({architecture_name(each) for each in listed}) > 1
+    defines = all(item.word == "define" for item in inside)
+    if is_same_line and spans_architectures and defines and inside and len(chain.arms) <= 2:
+        chains = evidence.walk.sources[arm.file].chains
+        family = f"__{gpu.family.upper()}__"
+        if not any({gpu.macro, family} & each.tested for each in chains):
+            return f"does not get this {inside[0].name}"
+    return ""
+
+
+def _is_stub(items: Iterable[Directive]) -> bool:
+    """Code that silently does nothing. One that traps or asserts is no trap for its user."""
+    texts = [plain_text(item) if item.word == CODE else "#" for item in items]
+    return bool(texts) and all(_IDLE.fullmatch(each) for each in "".join(texts).split(";"))
+
+
+def _has_what_is_used(items: Iterable[Directive], gpu: GPU, release: Release) -> set[bool | None]:
+    """For each builtin and instruction in some text, whether a GPU has it."""
+    answers: set[bool | None] = set()
+    reference = gpu.nearest_reference(release)
+    for item in items:
+        for name in (word for word in item.words if word.startswith(PREFIX)):
+            is_declared = gpu.value in profiles_having(name, reference)
+            answers.add(is_declared and not is_unselectable(name, gpu.value, release))
+        if "asm" in item.text:
+            answers.update(
+                has_instruction(m, gpu.value, release) for m in _MNEMONIC.findall(item.text)
+            )
+    return answers
+
+
+def gpus_in(names: Collection[str]) -> set[GPU]:
+    return {_GPU_OF[name] for name in names if name in _GPU_OF}
+
+
+def listing(gpus: Collection[GPU]) -> str:
+    return ", ".join(gpu.value for gpu in sorted(gpus, key=_AGE.__getitem__))

@@ -1,0 +1,264 @@
+"""A wavefront size that is not the GPU's, and a size on which host and device disagree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from attrs import frozen
+
+from gpudefs.api.passes import wavefront_size_of
+from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
+from gpudefs.guards.emission import NAMES_A_GPU
+from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.functions import class_name
+from gpudefs.guards.inspection import Inspection
+from gpudefs.guards.outline import BlockKind
+from gpudefs.guards.report import NOTE, WARNING
+from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
+from gpudefs.macros.macro import FunctionLike
+from gpudefs.preprocessor.code_scope import integer_values
+from gpudefs.preprocessor.masks import Reach, Split, union
+from gpudefs.preprocessor.scanner import CODE, Directive, Source, identifiers
+
+WAVE_SIZE = Kind(
+    "wave-size",
+    "A wavefront size is wrong for a GPU, or differs between host and device",
+    "gfx8 and gfx9 run 64 lanes, and later GPUs 32. A macro, a constant or a function that is named "
+    "for that size and has the other value gives wrong shuffles and reductions, with no error. The "
+    "host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, and a struct "
+    "with such an array has two layouts.",
+    "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
+    "code, read hipDeviceProp_t::warpSize.",
+    example="""\
+constexpr int kWarpSize = 64;
+__global__ void lane(int *out) { *out %= kWarpSize; }""",
+    fixed="""\
+#if defined(__GFX8__) || defined(__GFX9__)
+constexpr int kWarpSize = 64;
+#else
+constexpr int kWarpSize = 32;
+#endif
+__global__ void lane(int *out) { *out %= kWarpSize; }""",
+    arguments="--targets 'gfx942;gfx1100' --rocm 7.2",
+)
+FIX = (
+    "in device code, use 64 under #if defined(__GFX8__) || defined(__GFX9__), and else 32; "
+    "in host code, read hipDeviceProp_t::warpSize"
+)
+_SIZES = (32, 64)
+_NAMES_THE_SIZE = re.compile(
+    r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
+)
+# Such a size is a limit, another vendor's, or one that the code has chosen for itself.
+_ANOTHER_SIZE = re.compile(
+    r"max|min|log|virtual|sub_?wa|half|cuda|nv|sycl|intel|emul|default|test|tile|32|64|^[mnk]_?per"
+)
+_INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
+_RETURN = re.compile(r"\breturn\b([^;{}]+);")
+_BOUND = re.compile(r"\[([^\[\];]*[A-Z][^\[\];]*)\](?=\s*[;\[])")
+_MOST_MENTIONS = 200
+
+
+class _Constant(NamedTuple):
+    """A constant that is named for the size, or with no `name` the bound of an array."""
+
+    name: str
+    expression: str
+    site: Site
+
+
+@frozen
+class _Value:
+    name: str
+    place: Place
+    value: int
+    # None for a macro.
+    site: Site | None
+
+
+@frozen
+class _Bound:
+    constant: _Constant
+    value: int
+
+
+@lru_cache(maxsize=4096)
+def names_the_size(name: str) -> bool:
+    lower = name.lower()
+    return bool(_NAMES_THE_SIZE.search(lower)) and not _ANOTHER_SIZE.search(lower)
+
+
+class WaveSizes(Check):
+    kinds = (WAVE_SIZE,)
+
+    def __init__(self) -> None:
+        self._words_seen: set[str] = set()
+        self._size_names: set[str] = set()
+
+    def marked_code(self, source: Source) -> Iterator[tuple[Directive, Hashable]]:
+        pieces = [item for item in source.items if item.word == CODE]
+        for position, code in enumerate(pieces):
+            if not self._words_seen.issuperset(code.words):
+                new_words = set(code.words) - self._words_seen
+                self._words_seen |= new_words
+                self._size_names.update(
+                    w for w in new_words if "w" in w.lower() and names_the_size(w)
+                )
+            for name in sorted(self._size_names.intersection(code.words)):
+                for site in sites_of(name, code):
+                    found = _constants(site, pieces[position + 1 :])
+                    yield from ((each.site.code, each) for each in found)
+            for match in _BOUND.finditer(code.text):
+                yield code, _Constant("", match[1], Site(code, *match.span(1), 0))
+
+    def on_marked_code(self, walk: Inspection, mark: _Constant, reach: Reach) -> None:
+        if mark.name:
+            for passes, value in integer_values(walk, mark.expression, reach.possible):
+                walk.emit(_Value(mark.name, mark.site.place, value, mark.site), reach.only(passes))
+            return
+        macros = [word for word in _words(mark.expression) if word in walk.names.definitions]
+        if any(_may_differ(walk, word) for word in macros) or "__AMDGCN_W" in mark.expression:
+            for passes, value in integer_values(walk, mark.expression, reach.possible):
+                walk.emit(_Bound(mark, value), reach.only(passes))
+
+    def on_define(self, walk: Inspection, directive: Directive, reach: Reach) -> None:
+        definition = directive.definition
+        if "W" in directive.name.upper() and names_the_size(directive.name):
+            text = definition.body if isinstance(definition, FunctionLike) else definition
+            for passes, value in integer_values(walk, text, reach.possible & walk.passes.real):
+                event = _Value(directive.name, Place.of(directive), value, None)
+                walk.emit(event, reach.only(passes))
+
+    def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
+        passes = evidence.passes
+        with_size: dict[int | None, int] = defaultdict(int)
+        for bit, _ in passes.gpus(passes.devices):
+            with_size[wavefront_size_of(passes.results[bit].options)] |= bit
+        by_name: dict[tuple[str, str], list[tuple[_Value, Reach]]] = defaultdict(list)
+        for event, reach in evidence.seen(_Value):
+            if event.value in _SIZES:
+                by_name[event.place.file, event.name].append((event, reach))
+        for values in by_name.values():
+            yield from _wrong_values(evidence, values, with_size)
+            yield from _host_differs(evidence, values, with_size)
+        yield from _layouts(evidence)
+
+
+@lru_cache(maxsize=4096)
+def _words(expression: str) -> list[str]:
+    return sorted(identifiers(expression))
+
+
+def _may_differ(walk: Inspection, macro: str) -> bool:
+    return macro in walk.names.by_gpu or type(walk.state.get(macro)) is Split
+
+
+def _constants(site: Site, later: list[Directive]) -> Iterator[_Constant]:
+    """The values that a name is declared with at a site: an initializer, or what it returns."""
+    after = site.after
+    if after.startswith(("=", "{")):
+        text = plain_text(site.code)
+        opening = text.rfind("{", 0, site.start)
+        is_enumerator = re.search(r"\benum\b[^;}]*$", text[max(opening - 100, 0) : site.start])
+        is_default_argument = site.before.count("(") > site.before.count(")") or "<" in site.before
+        is_constant = re.search(r"\bconst(?:expr)?\b", site.before) and not is_default_argument
+        if (is_constant or is_enumerator) and (value := _INITIALIZER.match(text, site.end)):
+            yield _Constant(site.word, value[1] or value[2], site)
+    elif re.match(r"\(\s*(?:void\s*)?\)[\w\s]*\{", after) and is_declaration(site):
+        start = site.end
+        for code in (site.code, *later[:10]):
+            text = plain_text(code)
+            end = text.find("}", start)
+            for value in _RETURN.finditer(text, start, len(text) if end < 0 else end):
+                yield _Constant(site.word, value[1], site_at(code, *value.span(1)))
+            if end >= 0:
+                return
+            start = 0
+
+
+def _wrong_values(
+    evidence: Evidence, values: list[tuple[_Value, Reach]], with_size: dict[int | None, int]
+) -> Iterator[Occurrence]:
+    # A macro may be defined again with the right value, and a function may choose with `if`.
+    right = union(reach.sure & with_size[event.value] for event, reach in values)
+    for event, reach in values:
+        other_size = sum(_SIZES) - event.value
+        level = WARNING
+        if event.site and reach.possible & with_size[other_size]:
+            heads = " ".join(block.head for block in evidence.context(event.site).blocks)
+            level = (
+                NOTE if NAMES_A_GPU.search(heads) or re.search("(?i)cuda|nvidia", heads) else level
+            )
+        place, wrong = event.place, reach.only(with_size[other_size] & ~right)
+        message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
+        yield Occurrence(WAVE_SIZE, (place.file, event.value), place, wrong, level, message, FIX)
+
+
+def _host_differs(
+    evidence: Evidence, values: list[tuple[_Value, Reach]], with_size: dict[int | None, int]
+) -> Iterator[Occurrence]:
+    on_host = [event for event, reach in values if reach.possible & ~evidence.passes.devices]
+    if len({event.value for event in on_host}) != 1:
+        return
+    host = on_host[0]
+    for event, reach in values:
+        differing = reach.only(with_size[event.value])
+        if event.value != host.value and differing.possible:
+            use = _use_in_host_code(evidence, event.name, event.place.file)
+            message = (
+                f"{event.name} is {host.value} in the host pass but {event.value} for {WHO}, "
+                f"and host code uses it at {use}"
+            )
+            if use:
+                cause = (host.place.file, event.name)
+                yield Occurrence(WAVE_SIZE, cause, host.place, differing, WARNING, message, FIX)
+
+
+def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
+    mentions = list(evidence.mentions(name, path))[:_MOST_MENTIONS]
+    # The name may also be another variable's, in the function or the file that declares it.
+    with_namesake = {s.code.file for s in mentions if s.code.file != path and is_declaration(s)}
+    for site in mentions:
+        if site.code.file in with_namesake or is_declaration(site):
+            continue
+        if evidence.reach_of(site.code).possible & ~evidence.passes.devices:
+            context = evidence.context(site)
+            in_lambda = any(block.kind is BlockKind.OTHER for block in context.blocks)
+            is_member = site.before.rstrip().endswith((".", "->"))
+            if context.function and not (in_lambda or is_member):
+                if evidence.function(context.function).is_host_only:
+                    return site.place
+    return None
+
+
+def _layouts(evidence: Evidence) -> Iterator[Occurrence]:
+    bounds: dict[_Constant, list[tuple[int, Reach]]] = defaultdict(list)
+    for event, reach in evidence.seen(_Bound):
+        bounds[event.constant].append((event.value, reach))
+    for (_, expression, position), values in bounds.items():
+        on_host = {value for value, reach in values if reach.possible & ~evidence.passes.devices}
+        differing = [(value, reach) for value, reach in values if value not in on_host]
+        if len(on_host) != 1 or not differing:
+            continue
+        site = site_at(*position[:3])
+        blocks = evidence.context(site).blocks
+        if not blocks or blocks[0].kind is not BlockKind.CLASS or "static" in site.before:
+            continue
+        name = class_name(blocks[0])
+        if name and _is_only_in_device_code(evidence, name, site.code.file):
+            continue
+        fix = "size the array for the largest GPU, so that host and device agree"
+        for value, reach in differing:
+            message = (
+                f"the bound {expression.strip()} of an array in {name or 'a struct'} is "
+                f"{min(on_host)} in the host pass but {value} for {WHO}"
+            )
+            yield Occurrence(WAVE_SIZE, site.place, site.place, reach, WARNING, message, fix)
+
+
+def _is_only_in_device_code(evidence: Evidence, name: str, path: str) -> bool:
+    uses = [site for site in evidence.mentions(name, path) if not is_declaration(site)]
+    blocks = [evidence.context(site).function for site in uses[:_MOST_MENTIONS]]
+    return bool(blocks) and all(b and not evidence.function(b).is_host_only for b in blocks)

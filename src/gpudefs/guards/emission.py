@@ -1,0 +1,177 @@
+"""For which passes the compiler emits the code at a site.
+
+A builtin or an instruction that a GPU lacks is a fault only there. The answer follows the calls to
+the function around the site, by name, up to a kernel.
+"""
+
+import re
+from typing import NamedTuple
+
+from gpudefs.guards.code_conditions import Guard, guard_of
+from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.functions import Function
+from gpudefs.guards.outline import Block, BlockKind, Context
+from gpudefs.guards.sites import Site
+
+_LONGEST_CALL_CHAIN = 8
+_MOST_CALLS_FOLLOWED = 24
+# A name with one of these says that its code is for certain GPUs.
+NAMES_A_GPU = re.compile(
+    r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cr]dna|navi|vega|mi[0-9]{3})|enable_(?:if_)?(?:target|arch|wave)"
+)
+
+
+class Emission(NamedTuple):
+    """Sets of passes, each of which includes the one before."""
+
+    surely: int
+    # The code is emitted if `condition` holds.
+    likely: int
+    # It may be, but something suggests that the code is chosen by GPU.
+    possibly: int
+    condition: str = ""
+
+    def __or__(self, other: "Emission") -> "Emission":
+        return Emission(
+            self.surely | other.surely,
+            self.likely | other.likely,
+            self.possibly | other.possibly,
+            self.condition or other.condition,
+        )
+
+    def only(self, passes: int) -> "Emission":
+        return Emission(self.surely & passes, self.likely & passes, self.possibly & passes, self[3])
+
+
+_NEVER = Emission(0, 0, 0)
+
+
+class Emissions:
+    """With `in_back_end`, code counts only if it is left after unused functions are dropped."""
+
+    def __init__(self, evidence: Evidence, *, in_back_end: bool) -> None:
+        self._evidence = evidence
+        self._in_back_end = in_back_end
+        self._all = evidence.passes.real
+        results = evidence.passes.results.items()
+        self._optimizing = sum(bit for bit, r in results if r.defines.look_up("__OPTIMIZE__"))
+        self._of_functions: dict[Block, Emission] = {}
+
+    def at(self, site: Site, depth: int = 0) -> Emission:
+        evidence, path = self._evidence, site.code.file
+        context = evidence.context(site)
+        block = context.function
+        function = evidence.function(block) if block else None
+        # The optimizer may turn the parameter of any function but a kernel into a constant.
+        has_run_time_parameters = function and (function.is_kernel or not self._in_back_end)
+        parameters = function.parameters if function and has_run_time_parameters else frozenset()
+        guard = guard_of(site, context, evidence.walk.sources[path], parameters)
+        if guard is Guard.DROPPED or (function and function.has_target_attribute):
+            return _NEVER
+        if block is None or function is None:
+            found = Emission(0, self._all, self._all, "if this code is used")
+        else:
+            found = self._of_function(block, function, depth)
+        if guard is Guard.MAY_BE_CONSTANT and found.surely:
+            found = found._replace(surely=0, condition="if this branch is compiled")
+        if not evidence.outline(path).is_balanced:
+            found = found._replace(surely=0, condition=found.condition or "if this code is used")
+        if guard is Guard.ABOUT_THE_GPU:
+            return found._replace(surely=0, likely=0, condition="if this branch is compiled")
+        return found._replace(likely=found.surely) if _is_named_for_gpus(context) else found
+
+    def _of_function(self, block: Block, function: Function, depth: int) -> Emission:
+        if block not in self._of_functions:
+            # A recursive call adds nothing.
+            self._of_functions[block] = _NEVER
+            found = self._by_itself(block, function)
+            if found.surely != self._all:
+                found |= self._through_uses(block, function, depth)
+            verb = "instantiated" if function.is_template else "called"
+            name = f"'{function.name}'" if function.name else "this function"
+            self._of_functions[block] = found._replace(condition=f"if {name} is {verb}")
+        return self._of_functions[block]
+
+    def _by_itself(self, block: Block, function: Function) -> Emission:
+        if function.is_kernel and not (function.is_template or function.has_unknown_macro):
+            passes = self._all
+        elif function.is_external:
+            passes = self._all & ~self._optimizing if self._in_back_end else self._all
+        else:
+            return _NEVER
+        if self._evidence.is_included_in_a_block(block.code.file):
+            return Emission(0, self._all, self._all)
+        return Emission(passes, self._all, self._all)
+
+    def _through_uses(self, block: Block, function: Function, depth: int) -> Emission:
+        evidence, path = self._evidence, block.code.file
+        maybe = Emission(0, self._all, self._all)
+        if not function.name or depth >= _LONGEST_CALL_CHAIN:
+            return maybe
+        mentions = [s for s in evidence.mentions(function.name, path) if not _is_within(s, block)]
+        declarations = [site for site in mentions if is_declaration(site)]
+        uses = [site for site in mentions if site not in set(declarations)]
+        macros = evidence.walk.names.macros_with(function.name)
+        in_macros = [d for name in macros for d in evidence.definitions(name, path)]
+        if not uses and not in_macros:
+            # What a header offers may be used elsewhere.
+            is_offered = evidence.is_header(path) or function.is_template
+            return maybe if is_offered or function.has_unknown_macro else _NEVER
+
+        found = _NEVER
+        for definition in in_macros:
+            found |= maybe.only(evidence.reach_of(definition).possible)
+        # With an overload or a specialization, a call may be to another function.
+        rivals = [s for s in declarations if evidence.reach_of(s.code).possible and _defines(s)]
+        is_unique = len(rivals) <= 1 and not function.is_indirect
+        for number, site in enumerate(uses):
+            reach = evidence.reach_of(site.code)
+            if not reach.possible & ~(found.surely if is_unique else found.likely):
+                continue
+            of_use = (
+                maybe if number >= _MOST_CALLS_FOLLOWED else self._of_use(site, function, depth)
+            )
+            sure = of_use.surely & reach.sure if is_unique else 0
+            found |= of_use.only(reach.possible)._replace(surely=sure)
+        return found
+
+    def _of_use(self, site: Site, callee: Function, depth: int) -> Emission:
+        evidence = self._evidence
+        context = evidence.context(site)
+        block = context.function
+        if block is None:
+            is_explicit = re.match(r"\s*template\s+[^<\s]", context.statement) is not None
+            surely = self._all if is_explicit and callee.is_kernel else 0
+            likely = surely if _is_named_for_gpus(context) else self._all
+            return Emission(surely, likely, self._all)
+        caller = evidence.function(block)
+        if callee.is_kernel:
+            # A launch instantiates a kernel in every pass, under any `if` but `if constexpr`.
+            heads = " ".join((context.statement, *(each.head for each in context.blocks)))
+            is_sure = not (caller.is_template or callee.has_unknown_macro or "constexpr" in heads)
+            return Emission(self._all if is_sure else 0, self._all, self._all)
+        if caller.is_host_only and evidence.is_offload:
+            # Host code reaches the GPU only through a kernel, to which it may hand this.
+            has_lambda = any(each.kind is BlockKind.OTHER for each in context.blocks)
+            is_handed_on = has_lambda or callee.is_indirect or not site.after.startswith("(")
+            return Emission(0, self._all, self._all) if is_handed_on else _NEVER
+        found = self.at(site, depth + 1)
+        is_call = re.match(r"(?:<[^;(){}]*>\s*)?\(", site.after) is not None
+        return found if is_call else found._replace(surely=0)
+
+
+def _is_within(site: Site, block: Block) -> bool:
+    """Whether a site is in a function's own head, where only its class can be a use."""
+    is_in_head = site.code is block.code and 0 < block.start - site.start <= len(block.head) + 1
+    return is_in_head and not is_declaration(site)
+
+
+def _defines(declaration: Site) -> bool:
+    """Whether a function's declaration has a body."""
+    found = re.search(r"[;{]", declaration.code.text[declaration.end : declaration.end + 2000])
+    return found is None or found[0] == "{"
+
+
+def _is_named_for_gpus(context: Context) -> bool:
+    heads = (block.head for block in context.blocks if block.kind is not BlockKind.STATEMENTS)
+    return any(map(NAMES_A_GPU.search, heads))

@@ -1,0 +1,103 @@
+"""What the head of a function says about when the compiler emits it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gpudefs.guards.outline import PARENTHESES, Block, BlockKind, flattened, outward
+from gpudefs.preprocessor.scanner import Directive, identifiers
+
+# Gives the `#define` of a name.
+Definitions = Callable[[str], Sequence[Directive]]
+
+_MACRO_NAME = re.compile(r"\b_*[A-Z][A-Z0-9_]{2,}\b")
+_KERNEL = re.compile(r"\b(?:__global__|__kernel|kernel\s+void|amdgpu_kernel)\b|\(\s*\(\s*global\b")
+_DEVICE = re.compile(r"\b(?:__device__|constexpr)\b|[(,]\s*device\s*[,)]")
+_EMITTED_IF_USED = re.compile(r"\b(?:static|constexpr|consteval|\w*inline\w*)\b")
+_TARGET_ATTRIBUTE = re.compile(r'\b_*target_*\s*\(\s*"')
+_CLASS_NAME = re.compile(r"\b(?:struct|class|union)\b[\w\s]*?(\w+)\s*(?:final\b|:(?!:)|$)")
+_DEEPEST_MACRO = 3
+
+
+class Function(NamedTuple):
+    """`name` is what other code mentions to use it. For a member of a template, that is the class."""
+
+    name: str
+    is_kernel: bool
+    is_device: bool
+    is_template: bool
+    # The compiler emits it even if nothing calls it.
+    is_external: bool
+    # A mention of `name` may be of something else, or need not be a call.
+    is_indirect: bool
+    # A macro in its head is not known, and may make it any of the above.
+    has_unknown_macro: bool
+    has_target_attribute: bool
+    parameters: frozenset[str]
+
+    @property
+    def is_host_only(self) -> bool:
+        return not (self.is_kernel or self.is_device or self.has_unknown_macro)
+
+
+def describe_function(block: Block, definitions: Definitions) -> Function:
+    before_parameters = flattened(block.head).partition(PARENTHESES)[0]
+    found = re.search(r"(\w+)\s*$", before_parameters)
+    name = found[1] if found else ""
+    # The last word is the name, and one before it the type. Macros for attributes come earlier.
+    macros = _MACRO_NAME.findall(before_parameters[: found.start() if found else 0])
+    templated = identifiers(
+        " ".join(each.head for each in outward(block) if "template" in each.head)
+    )
+    macros = [m for m in macros if definitions(m) or "_" in m or m not in templated]
+    expanded, has_unknown_macro = _expanded(macros, definitions)
+    attributes = f"{block.head} {expanded}"
+    specifiers = f"{before_parameters} {expanded}"
+
+    outer = list(outward(block.parent))
+    classes = [each for each in outer if each.kind is BlockKind.CLASS]
+    class_templates = [each for each in classes if "template" in each.head]
+    is_in_class_template = bool(class_templates) or bool(
+        re.search(r">\s*::\s*\w+\s*\(", block.head)
+    )
+    is_template = is_in_class_template or "template" in specifiers or "auto" in _parameters(block)
+    is_anonymous = any(re.search(r"\bnamespace\s*$", each.head) for each in outer)
+    is_indirect = is_in_class_template or not name or name == "operator"
+    if classes and is_indirect:
+        name = class_name((class_templates or classes)[-1]) or name
+    is_local = bool(classes or is_anonymous or _EMITTED_IF_USED.search(specifiers))
+    return Function(
+        name,
+        is_kernel=_KERNEL.search(attributes) is not None,
+        is_device=_DEVICE.search(attributes) is not None,
+        is_template=is_template,
+        is_external=not (is_local or is_template or has_unknown_macro),
+        is_indirect=is_indirect,
+        has_unknown_macro=has_unknown_macro,
+        has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
+        parameters=_parameters(block),
+    )
+
+
+def class_name(block: Block) -> str:
+    found = _CLASS_NAME.search(flattened(block.head).strip())
+    return found[1] if found else ""
+
+
+def _parameters(block: Block) -> frozenset[str]:
+    """The last word of each parameter, and `auto` if one has it."""
+    listed = block.head[block.head.rfind("(") :]
+    return frozenset(re.findall(r"\bauto\b|\w+(?=\s*[,)\[])", listed))
+
+
+def _expanded(macros: Sequence[str], definitions: Definitions) -> tuple[str, bool]:
+    """All the texts that some macros may have, and whether one has none or several."""
+    texts: list[str] = []
+    is_unknown = False
+    for _ in range(_DEEPEST_MACRO):
+        found = [{item.text[len(name) :] for item in definitions(name)} for name in macros]
+        is_unknown |= any(len(each) != 1 for each in found)
+        added = " ".join(text for each in found for text in each)
+        texts.append(added)
+        macros = _MACRO_NAME.findall(added)
+    return " ".join(texts), is_unknown or bool(macros)
