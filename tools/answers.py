@@ -10,6 +10,7 @@ from pathlib import Path
 from gpudefs.checks.compiler import Compiler, Observation, reference_command
 from gpudefs.driver.options.spellings import STOP_BEFORE_LINKING
 from tools import commands, hipcc, installed, llvm
+from tools.comgr import could_run
 from tools.compilers import BLANK_SOURCES, in_parallel, reference
 from tools.markers import MARKER, with_markers
 from tools.recordings import recorded
@@ -50,7 +51,8 @@ def compiles(release: int, args: Sequence[str], source: str) -> bool:
 def suite_with_macros(suite: str, seed: int, count: int) -> list[tuple]:
     """`(release, args, observation)` for each case. The cases are recorded too."""
     cases = sorted((r.name, words) for r, words in commands.cases(suite, seed, count))
-    return in_parallel(lambda case: (*case, macros_of.live(*case)), cases)
+    rows = in_parallel(lambda case: (*case, macros_of.live(*case)), cases)
+    return [(release, words, seen) for release, words, seen in rows if could_run(release, seen)]
 
 
 @recorded

@@ -15,7 +15,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gpudefs.checks.compiler import Run
+from gpudefs.checks.compiler import Observation, Run
 
 _PACKAGE = "vapoursynth-dfttest2-hiprtc"
 # {ROCm release: (the wheel's version, its SHA-256)}. The builds are 7.0.0, 7.2.4 and 7.14.1.
@@ -90,12 +90,25 @@ def run_as_clang(
     before_jobs = log.partition(_JOB_PREFIX)[0]
     lines = log.splitlines(keepends=True)
     jobs = [line for line in lines if line.startswith(_JOB_PREFIX)]
+    # comgr also runs the jobs of a command that the driver has rejected.
+    is_rejected = "error: " in before_jobs
     if not is_plan:
         messages = "".join(line for line in lines if line not in jobs)
-        return Run(run.status, run.stdout, messages)
-    plan = "".join(' "clang"' + job.removeprefix(_JOB_PREFIX) for job in jobs)
-    plan = _COMGRS_INPUT.sub(f'"{given_input}"', plan).replace(' "-version"', "", len(jobs))
-    return Run(int("error: " in before_jobs or run.status < 0), "", before_jobs + plan)
+        return Run(run.status or int(is_rejected), run.stdout, messages)
+    plan = _COMGRS_INPUT.sub(f'"{given_input}"', "".join(map(_as_clang_prints, jobs)))
+    return Run(int(is_rejected or run.status < 0), "", before_jobs + plan)
+
+
+def could_run(release: str, seen: Observation) -> bool:
+    """comgr always names one output file, so it cannot run a command that would write several."""
+    return not (release.startswith("rocm") and "cannot specify -o" in seen.errors)
+
+
+def _as_clang_prints(job: str) -> str:
+    """comgr puts each word in quotes, as -### does, but escapes nothing in it."""
+    words = job.removeprefix(_JOB_PREFIX).strip()[1:-1].split('" "')
+    escaped = (re.sub(r'["\\$]', r"\\\g<0>", word) for word in words if word != "-version")
+    return "".join(f' "{word}"' for word in ("clang", *escaped)) + "\n"
 
 
 def _without_input_and_output(args: Sequence[str]) -> tuple[list[str], str]:

@@ -18,7 +18,7 @@ from gpudefs.checks.compiler import Observation
 from gpudefs.driver.words.invocation import Context, find_compile
 from gpudefs.releases.release import PINNED, Release
 from gpudefs.releases.versions import parse_version, parse_versions
-from tools import commands
+from tools import comgr, commands
 from tools.answers import macros_of
 from tools.compilers import in_parallel
 
@@ -55,11 +55,13 @@ def _command(release: Release, words: Sequence[str]) -> str:
 
 
 def run(suite: str, cases: Iterable[commands.Case]) -> list[Comparison]:
-    def compare(case: tuple[str, list[str]]) -> Comparison:
-        return judge_case(suite, macros_of.live(*case), *case)
+    def compare(case: tuple[str, list[str]]) -> Comparison | None:
+        seen = macros_of.live(*case)
+        return judge_case(suite, seen, *case) if comgr.could_run(case[0], seen) else None
 
     # In the order of releases, since each takes a moment to start.
-    return in_parallel(compare, sorted((release.name, words) for release, words in cases))
+    results = in_parallel(compare, sorted((release.name, words) for release, words in cases))
+    return [result for result in results if result]
 
 
 def failures(suite: str, results: list[Comparison]) -> list[Comparison]:

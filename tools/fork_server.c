@@ -7,6 +7,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,14 @@ static FILE *buffered_stderr;
 ssize_t write(int file, const void *data, size_t size) {
   if (file == STDERR_FILENO && buffered_stderr) return fwrite(data, 1, size, buffered_stderr);
   return syscall(SYS_write, file, data, size);
+}
+
+// LLVM aborts after a fatal error, whose message would otherwise stay in the buffer.
+void abort(void) {
+  fflush(buffered_stderr);
+  signal(SIGABRT, SIG_DFL);
+  raise(SIGABRT);
+  _exit(EXIT_FAILURE);
 }
 
 // A forked child takes a page fault for each page of a mapped file that it reads. It takes none

@@ -43,6 +43,9 @@ def observe(clang: ClangArgument, command: Sequence[str]) -> Observation:
     words = words_for_clang(command)
     if release_of(clang).major > _LAST_WITH_CXX11 and "-std=c++11" in words[:1]:
         del words[0]
+    if release_of(clang).rocm:
+        # AMD's hipcc has not defined this since ROCm 5.3.
+        words = [word for word in words if word != "-DHIP_FAST_MATH"]
     source = next(word for word in words if suffix_language(word))
     stated = any(word.startswith("-x") for word in words[: words.index(source)])
     language = [] if stated else ["-x", suffix_language(source)]

@@ -8,6 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from gpudefs._tables.harmless import HARMLESS, SUSPECTS
 from gpudefs.driver.lowering.effects import ALL_OTHERS, changes_of
@@ -25,7 +26,7 @@ from tools.tables.trials import Trial, contexts, groups
 
 _Flags = tuple[str, ...]
 
-_CLEAN_ROUNDS = 30
+_CLEAN_ROUNDS = 15
 _ADDRESS = "-fsanitize=address"
 
 
@@ -90,22 +91,20 @@ class _Search:
         return list(chosen)
 
 
-def _combinations(
-    release: Release, mode: str, elsewhere: set[_Flags], of_kind: set[_Flags]
-) -> set[_Flags]:
-    """Those found `elsewhere` are tried first. Those `of_kind` are from its other modes."""
+def _combinations(release: Release, mode: str, elsewhere: set[_Flags]) -> set[_Flags]:
+    """Those that were found `elsewhere` are tried first."""
     shuffler = random.Random(f"{release.name} {mode}")
-    found = set(of_kind)
-    tried = [Trial(release, mode, context) for context in contexts(mode, release)]
+    found: set[_Flags] = set()
+    tried = [Trial(release, mode, context) for context in islice(contexts(mode, release), 3)]
     # C++ and C for a GPU's triple; for offload, the plainest and the one with most turned on.
-    for trial in tried[: 3 if mode == "amdgcn" else 1 if of_kind else 2]:
+    for trial in tried[: 3 if mode == "amdgcn" else 1 if mode in DIRECT else 2]:
         if not pass_keys(trial, mode, release):
             continue
         search = _Search(release, mode, trial)
         likely = (c for c in sorted(elsewhere - found) if search.names.keys() >= set(c))
         found.update(c for c in likely if search.fails(list(c)))
         clean = 0
-        while clean < (_CLEAN_ROUNDS if trial is tried[0] and not of_kind else _CLEAN_ROUNDS // 3):
+        while clean < (_CLEAN_ROUNDS if trial is tried[0] else _CLEAN_ROUNDS // 3):
             group = search.draw(shuffler, found)
             if search.fails(group):
                 found.add(tuple(_smallest(group, search.fails)))
@@ -134,13 +133,11 @@ def _beside_sanitizers(release: Release, kind: str) -> set[_Flags]:
 
 
 def measure(release: Release) -> Iterator[tuple]:
-    """What fails in one mode is held against all modes of its kind."""
+    """An offload command is tried with both sides. What fails there counts for each side too."""
     elsewhere: set[_Flags] = set()
     for kind in sorted(kinds(release), key=lambda kind: kind in DIRECT):
         if kind not in (XARCH, FRONT_END):
-            found: set[_Flags] = set()
-            for mode in modes(kind) or [kind]:
-                found = _combinations(release, mode, elsewhere, found)
+            found = _combinations(release, next(iter(modes(kind)), kind), elsewhere)
             elsewhere |= found
             found |= set() if kind == CLANG_CL else _beside_sanitizers(release, kind)
             yield from (("together", " ".join(sorted(flags)), kind) for flags in found)

@@ -96,7 +96,12 @@ class Emissions:
         if function.is_kernel and not (function.is_template or function.has_unknown_macro):
             passes = self._all
         elif function.is_external:
-            passes = self._all & ~self._optimizing if self._in_back_end else self._all
+            passes = self._all
+            if self._in_back_end:
+                # The optimizer drops it if it is unused, and a library's headers are built with -O.
+                path = block.code.file
+                is_offered = path in self._evidence.found_files and self._evidence.is_header(path)
+                passes = 0 if is_offered else passes & ~self._optimizing
         else:
             return _NEVER
         if self._evidence.is_included_in_a_block(block.code.file):

@@ -114,10 +114,10 @@ class Tree:
         if len(matches) <= 1:
             return file_at(matches[0]) if matches else None
         self.ambiguous[request.name] = [each[: -len(request.name) - 1] or "." for each in matches]
-        here = os.path.join(request.includer_directory, "")
+        here = os.path.abspath(request.includer_directory)
 
         def closeness(path: str) -> int:
-            return os.path.commonprefix([path, here]).count(os.sep)
+            return len(os.path.commonpath([os.path.abspath(path), here]))
 
         second, nearest = sorted(matches, key=closeness)[-2:]
         if closeness(nearest) == closeness(second):

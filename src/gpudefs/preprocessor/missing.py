@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from gpudefs.macros.expressions.expansion import Meaning, Unknown
-from gpudefs.preprocessor.libraries import ANY, OPTIONS, may_define
+from gpudefs.preprocessor.libraries import ANY, OPTIONS, is_library_name, may_define
 from gpudefs.preprocessor.options import likely_setting
 
 # The key of the `Missing` in the state.
@@ -61,6 +61,8 @@ def meaning_if_absent(name: str, undefined: Undefined | None, missing: Missing |
         setting = likely_setting(name)
         if setting is not None:
             return "1" if setting else None
+        if name.startswith("__") and not is_library_name(name):
+            return None
     return Unknown(frozenset((name,)), is_operand=not may_be_any_text(name, missing))
 
 

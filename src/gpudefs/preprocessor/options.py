@@ -6,7 +6,7 @@ from functools import lru_cache
 # Such as USE_ROCM, KOKKOS_ENABLE_HIP or HIP_ENABLED. A build for AMD's GPUs sets these.
 _FOR_HIP = re.compile(
     r"(?:\w*_)?(?:HIP|ROCM|AMDGPU|AMD)(?:_(?:ENABLED?|BUILD|BACKEND|SUPPORT|FOUND))?_*"
-    r"|__HIP_PLATFORM_HCC__",
+    r"|\w*HIP_PLATFORM_HCC_*",
     re.IGNORECASE,
 )
 _FOR_ANOTHER_PLATFORM = re.compile(

@@ -1,6 +1,6 @@
 """Each difference between clang releases, by name: the releases in which it holds."""
 
-from gpudefs.releases.spans import span
+from gpudefs.releases.spans import AMDChange, span
 
 ALWAYS = span("10+")
 
@@ -27,8 +27,8 @@ FP_CLASS_MACROS = span("17+")
 EMBED_MACROS = span("19+")
 SANITIZER_MACROS = span("22+")
 CET_MACRO_FOR_ALL_TARGETS = span("10-20")
-CFI_MACRO_FROM_DRIVER = span("13-21")
-CFI_MACRO_FROM_FRONT_END = span("22+")
+CFI_MACRO_FROM_DRIVER = span("13-21,rocm-7.2")
+CFI_MACRO_FROM_FRONT_END = span("22+,!rocm-7.2")
 
 # Macros of the types
 EVAL_METHOD_MACRO = span("10-14")
@@ -38,9 +38,9 @@ C23_TYPE_MACROS = span("19+")
 INTERFERENCE_SIZES = span("19+")
 BOOL_IS_ONE_BIT_WIDE = span("20+")
 CONSTANT_MACROS = span("20+")
-MINIMUM_MACROS = span("23+")
+MINIMUM_MACROS = span("23+,!rocm-7.14")
 MEMORY_SCOPE_MACROS = span("18+")
-CLUSTER_SCOPE = span("22+")
+CLUSTER_SCOPE = span("22+,!rocm-7.2")
 
 # HIP and OpenMP
 HIP_MEMORY_SCOPE_MACROS = span("14+")
@@ -69,7 +69,7 @@ OPENCL_C_VERSIONS = {
     120: ALWAYS,
     200: ALWAYS,
     300: span("12+"),
-    310: span("23+"),
+    310: span("23+,!rocm-7.14"),
 }
 OPENCL_CPP_2021 = span("14+")
 OPENCL_HAS_NO_THREADSAFE_STATICS = span("14+")
@@ -98,7 +98,7 @@ FAST_HALF_FMA_MACRO = span("23+")
 UNSAFE_FP_ATOMICS_MACRO = span("15+")
 UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION = span("21+")
 GPU_INTERFERENCE_SIZE_128 = span("20+")
-MESA_POINTERS_ARE_PRIVATE = span("16-22")
+MESA_POINTERS_ARE_PRIVATE = span("16-22,rocm-7.14")
 DEVICE_LONG_DOUBLE_HAS_HOST_WIDTH = span("10-14")
 BUILTINS_IGNORE_FEATURES = span("10-14")
 IR_OMITS_DEFAULT_FEATURES = span("23+")
@@ -117,7 +117,7 @@ WINDOWS_LACKS_APX_PUSHES = span("22")
 # Windows hosts
 MSVC_NO_STATIC_RTTI_MACRO = span("13+")
 MSVC_NO_STATIC_RTTI_MACRO_WITH_EITHER_FLAG = span("13-14")
-MSVC_NO_STATIC_RTTI_MACRO_ON_DEVICE = span("13-22")
+MSVC_NO_STATIC_RTTI_MACRO_ON_DEVICE = span("13-22,rocm-7.14")
 MSVC_CHARSET_AND_THREADS_MACROS = span("14+")
 MSVC_FP_AND_VOLATILE_MACROS = span("16+")
 MSVC_CONSTEXPR_MACRO = span("18+")
@@ -158,7 +158,7 @@ AARCH64_MACROS = (
     ("__ARM_STATE_ZT0", span("18+")),
     ("__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16", span("18+")),
     ("__ARM_NEON_SVE_BRIDGE", span("20+")),
-    ("__ARM_PREFETCH_RANGE", span("22+")),
+    ("__ARM_PREFETCH_RANGE", span("22+,!rocm-7.2")),
 )
 
 # The driver: choosing passes and GPUs
@@ -174,18 +174,18 @@ ARCHES_ARE_REMOVED_BY_TEXT = span("22+")
 SPIRV_BESIDE_OTHER_ARCHES = span("20+")
 SPIRV_PASS_COMES_LAST = span("23+")
 PASSES_GO_BY_AGE = span("10-11")
-HOST_ONLY_IGNORES_ID_FEATURES = span("23+")
+HOST_ONLY_IGNORES_ID_FEATURES = span("23+,!rocm-7.14")
 OFFLOAD_CHECKS_MCPU = span("23+")
 NATIVE_OFFLOAD_ARCH = span("16+")
 XARCH_FOR_SIDES = span("11+")
-HOST_ONLY_CHECKS_XARCH = span("21-22")
+HOST_ONLY_CHECKS_XARCH = span("21-22,rocm-7.14")
 XARCH_FOR_TRIPLES = span("21+")
 OPENMP_OFFLOAD = span("16+")
 OPENMP_TAKES_TARGET_IDS = span("17+")
 OFFLOAD_ARCH_REJECTS_LIBGOMP = span("15-21")
 OPENMP_PASS_ORDER_IS_ARBITRARY = span("16-18")
 OPENMP_APPLIES_ID_FEATURES = span("19+")
-OPENMP_DEVICE_FOLLOWS_HOST = span("23+")
+OPENMP_DEVICE_FOLLOWS_HOST = span("23+,!rocm-7.14")
 DEVICE_FOLLOWS_HOST = span("11+")
 MARCH_NAMES_GPU = span("17+")
 MARCH_HAS_FEATURES = span("19+")
@@ -202,19 +202,19 @@ CODE_OBJECT_VERSIONS = {
 DEFAULT_CODE_OBJECTS = (
     (3, span("10-12")),
     (4, span("13-17")),
-    (5, span("18-20")),
-    (6, span("21+")),
+    (5, span("18-20,!rocm-7.0")),
+    (6, span("21+,rocm-7.0")),
 )
 
 # The driver: defaults
 HIP_IS_CXX11_BY_DEFAULT = span("11-15")
-LINUX_PIE_BY_DEFAULT = span("15+")
+LINUX_PIE_BY_DEFAULT = span("15+,!rocm-7.0,!rocm-7.2")
 GPU_TOOLCHAIN_DROPS_PIE = span("12+")
 OPENMP_DEVICE_IS_PIC_BY_DEFAULT = span("16")
 GPU_PIC_IS_FORCED = span("17+")
 FRONT_END_CHECKS_CODE_OBJECT = span("15+")
-GPU_UNWINDS_BY_DEFAULT = span("23+")
-GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT = span("23+")
+GPU_UNWINDS_BY_DEFAULT = span("23+,!rocm-7.14")
+GPU_HAS_NO_EXCEPTIONS_BY_DEFAULT = span("23+,!rocm-7.14")
 UNWIND_TABLES_FLAG_OVERRIDES_ASYNC = span("10-13")
 HIP_DEVICE_HAS_NO_THREADSAFE_STATICS = span("20+")
 INLINE_FLAG_UNDOES_NO_INLINE = span("15+")
@@ -222,9 +222,18 @@ NO_INLINE_FUNCTIONS_DEFINES_MACRO = span("22+")
 ADDRESS_SANITIZER_ON_HSA = span("19-20")
 ADDRESS_SANITIZER_IN_HSA_OPENCL = span("19+")
 ADDRESS_SANITIZER_ON_ANY_GPU_TRIPLE = span("23+")
-OPENMP_SANITIZES_WITHOUT_XNACK = span("16-22")
+OPENMP_SANITIZES_WITHOUT_XNACK = span("16-22,rocm-7.14")
 
-TARGET_FAST_OPTIMIZES_ANY_LANGUAGE = span("")
+# AMD's own changes to the driver
+TARGET_FAST_OPTIMIZES = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
+HOST_HAS_COMPILER_RT = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
+FEATURE_FLAGS_OVERRIDE_THE_ID = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
+OPENMP_DEVICE_GETS_UNSAFE_ATOMICS = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
+AMDGCN_TRIPLE_DROPS_GNUC = AMDChange("rocm-7.0,rocm-7.2", gone_in="7.14")
+BARE_AMDGCN_TRIPLE_STAYS_PIC = AMDChange("rocm-7.0,rocm-7.2", gone_in="7.14")
+WINDOWS_KEEPS_ISO_VOLATILE = AMDChange("rocm-7.0,rocm-7.2", gone_in="7.14")
+OPENMP_DEVICE_TAKES_PIC_FLAGS = AMDChange("rocm-7.0,rocm-7.14")
+OPENMP_DEVICE_TAKES_PIE_FLAGS = AMDChange("rocm-7.2", gone_in="7.14")
 
 # The driver: floating point
 APPROX_FUNC_FLAG = span("14+")
@@ -266,4 +275,4 @@ RESPONSE_FILES_KEEP_EMPTY = span("23+")
 # The ROCm releases whose hipcc is known to put HIPCC_COMPILE_FLAGS_APPEND before the user's flags.
 HIPCC_APPENDS_FIRST = ("5.1", "5.2", "5.3", "5.4", "5.5", "5.6", "5.7", "6.0")
 CL_DEVICE_IGNORES_ASYNC_EXCEPTIONS = span("19+")
-CL_DEVICE_IGNORES_OPTIMIZATION = span("23+")
+CL_DEVICE_IGNORES_OPTIMIZATION = span("23+,!rocm-7.14")

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from gpudefs.errors import CannotTellError
 from gpudefs.releases.release import PINNED, REFERENCES, Release
+from gpudefs.releases.rocm import version_key
 from gpudefs.releases.wording import describe
 
 Choice = TypeVar("Choice")
@@ -85,6 +86,25 @@ def span(text: str) -> Span:
 
 
 NEVER = span("")
+
+
+class AMDChange(Span):
+    """Something that AMD's driver does, and that no upstream release shows.
+
+    A ROCm release that is not measured may do it too, unless it is `gone_in` or later. So one of
+    its variants does, which makes the macros that it affects unknown.
+    """
+
+    __slots__ = ("_gone_in",)
+
+    def __init__(self, text: str, gone_in: str = "") -> None:
+        super().__init__(span(text)._bits)
+        self._gone_in = gone_in
+
+    def __contains__(self, release: Release) -> bool:
+        if release.rocm and release.build is not release and release is release.build.variants[-1]:
+            return not self._gone_in or version_key(release.rocm) < version_key(self._gone_in)
+        return super().__contains__(release)
 
 
 def words_for(row: Mapping[str, str], release: Release) -> list[str]:

@@ -63,8 +63,9 @@ def is_unselectable(name: str, gpu: str, release: Release) -> bool:
     from gpudefs._tables.unselectable import UNSELECTABLE
 
     row = UNSELECTABLE.get(name.removeprefix(PREFIX), {})
-    having = [each for each in release.neighbours if gpu in profiles_having(name, each)]
-    return bool(having) and all(gpu in words_for(row, each) for each in having)
+    having = (each for each in release.neighbours if gpu in profiles_having(name, each))
+    closest = next(having, None)
+    return closest is not None and gpu in words_for(row, closest)
 
 
 @lru_cache(maxsize=1024)

@@ -25,6 +25,7 @@ _CODE_MODELS = {
     **dict.fromkeys(("amdgcn", "r600"), (*_USUAL_MODELS, "tiny", "medlow", "medany")),
 }
 _PIC_CHOICES = (*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS)
+_PIE_CHOICES = ("-fPIE", "-fpie", "-fno-PIE", "-fno-pie")
 _PIC_CHOICES_WITHOUT_PIE = tuple(flag for flag in _PIC_CHOICES if flag not in ("-fPIE", "-fpie"))
 
 
@@ -46,7 +47,7 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
 
 def _optimization(args: Args, release: Release) -> Iterator[Arg]:
     is_fast = "-fopenmp-target-fast" in args and args.has_flag("-fopenmp-target-fast")
-    if is_fast and (release in rules.TARGET_FAST_OPTIMIZES_ANY_LANGUAGE or compiles_openmp(args)):
+    if is_fast and release in rules.TARGET_FAST_OPTIMIZES and compiles_openmp(args):
         # An -O that the user gave comes after this one, and wins.
         yield Arg("-O", "3")
     yield from args.forwarded("-O", "-cl-opt-disable")
@@ -78,6 +79,10 @@ def _position_independence(args: Args, toolchain: Toolchain) -> str:
     """The flag such as -fPIC that is in effect, whether given or by default; "" for none."""
     release, triple = toolchain.release, toolchain.triple
     is_gpu_toolchain = toolchain.is_gpu_toolchain
+    if toolchain.is_openmp_device and release in rules.OPENMP_DEVICE_TAKES_PIC_FLAGS:
+        return args.last_name(*_PIC_CHOICES) or "-fPIC"
+    if toolchain.is_openmp_device and release in rules.OPENMP_DEVICE_TAKES_PIE_FLAGS:
+        return args.last_name(*_PIE_CHOICES) or "-fPIC"
     if is_gpu_toolchain and release in rules.GPU_PIC_IS_FORCED:
         return "-fPIC"
     if toolchain.is_openmp_device and release in rules.OPENMP_DEVICE_IS_PIC_BY_DEFAULT:
@@ -90,6 +95,7 @@ def _position_independence(args: Args, toolchain: Toolchain) -> str:
         return "-fPIC"
     if not given and triple.os == "linux" and release in rules.LINUX_PIE_BY_DEFAULT:
         return "-fPIE"
-    if not given and triple.arch == "amdgcn" and release not in rules.GPU_PIC_IS_FORCED:
+    is_pic = release not in rules.GPU_PIC_IS_FORCED or release in rules.BARE_AMDGCN_TRIPLE_STAYS_PIC
+    if not given and triple.arch == "amdgcn" and is_pic:
         return "-fpic"
     return given

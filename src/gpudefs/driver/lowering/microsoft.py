@@ -23,15 +23,18 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         yield Arg("-fms-compatibility")
     if cl and not cl.has_rtti_data:
         yield Arg("-fno-rtti-data")
-    if gnuc := args.get("-fgnuc-version="):
+    gnuc = args.get("-fgnuc-version=", ) or (None if is_compatible else _DEFAULT_GNUC)
+    is_for_amdgcn_alone = toolchain.triple.arch == "amdgcn" and not toolchain.host
+    if gnuc:
         yield gnuc
-    elif not is_compatible:
-        yield _DEFAULT_GNUC
+    if is_for_amdgcn_alone and release in rules.AMDGCN_TRIPLE_DROPS_GNUC:
+        yield Arg("-fgnuc-version=", "0")
     if version := _msvc_version(args, toolchain):
         yield version
-    is_volatile = toolchain.triple.os == "windows" and (
-        release in rules.MS_VOLATILE_BY_DEFAULT or cl is not None
+    by_default = (
+        release in rules.MS_VOLATILE_BY_DEFAULT and release not in rules.WINDOWS_KEEPS_ISO_VOLATILE
     )
+    is_volatile = toolchain.triple.os == "windows" and (by_default or cl is not None)
     if args.has_flag("-fms-volatile", is_volatile) and release in rules.MS_VOLATILE_FLAG:
         yield Arg("-fms-volatile")
 

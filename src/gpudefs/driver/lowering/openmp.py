@@ -52,7 +52,8 @@ def check_openmp(args: Args, toolchain: Toolchain, names_arch: bool) -> None:
 def stays_on_host(arg: Arg, release: Release) -> bool:
     """Even a GPU's -m flags go to the host. Only -Xarch_ gives them to the device."""
     if arg.name.endswith("unsafe-fp-atomics"):
-        return release not in rules.UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION
+        is_language_option = release in rules.UNSAFE_FP_ATOMICS_IS_LANGUAGE_OPTION
+        return not (is_language_option or release in rules.OPENMP_DEVICE_GETS_UNSAFE_ATOMICS)
     return arg.name.startswith("-m") and arg.name != "-mcode-object-version="
 
 

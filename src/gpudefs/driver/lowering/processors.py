@@ -76,9 +76,13 @@ def gpu_options(
     if triple.arch == "spirv64":
         return TargetOptions(str(triple), forced_cpu or "", forced_features)
     by_id = named.target.signed_features if named.target else ()
-    features = _usable_features(by_flags, named.cpu, release) + by_id + forced_features
+    by_flags = _usable_features(by_flags, named.cpu, release)
+    if release in rules.FEATURE_FLAGS_OVERRIDE_THE_ID:
+        features = (*by_id, *(name.replace("sram-ecc", "sramecc") for name in by_flags))
+    else:
+        features = by_flags + by_id
     cpu = named.cpu if forced_cpu is None else forced_cpu
-    return TargetOptions(str(triple), cpu, features, amd_compat)
+    return TargetOptions(str(triple), cpu, features + forced_features, amd_compat)
 
 
 def _usable_features(features: tuple[str, ...], cpu: str, release: Release) -> tuple[str, ...]:

@@ -101,9 +101,10 @@ def _host_pass(
     side = options_for_side(compilation)
     target = host.options
     is_aarch64 = side.toolchain.triple.arch == "aarch64"
-    if is_aarch64 or side.forced_cpu is not None or side.forced_features:
+    lacks_runtime = is_aarch64 and side.toolchain.release not in rules.HOST_HAS_COMPILER_RT
+    if lacks_runtime or side.forced_cpu is not None or side.forced_features:
         # With no runtime library for it, the driver turns function multi-versioning off.
-        by_driver = (*target.features, "-fmv") if is_aarch64 else target.features
+        by_driver = (*target.features, "-fmv") if lacks_runtime else target.features
         cpu = target.cpu if side.forced_cpu is None else side.forced_cpu
         target = TargetOptions(target.triple, cpu, by_driver + side.forced_features)
     is_only_spirv = all(gpu.cpu == SPIRV_PROCESSOR for gpu in gpus)

@@ -155,7 +155,8 @@ def _nearest_have(name: str, release: Release) -> bool:
 def _gpu_lacks(use: _UsesLacking, reach: Reach) -> Occurrence:
     name, needs = use.builtin, features_needed(use.builtin)
     if use.lack is _Lack.BACK_END:
-        cause, message = name, f"{name} is used by {WHO}, for which the back end has no instruction"
+        # Those that the same GPUs cannot select are mostly of one feature.
+        cause, message = str(reach.possible), f"{name} is used by {WHO}, for which the back end has no instruction"
         fix = "leave these GPUs out with #if, as with !defined(__gfx1250__); __has_builtin is true"
     else:
         cause = needs or name
@@ -172,10 +173,10 @@ def _release_lacks(evidence: Evidence, use: _UsesLacking, reach: Reach) -> Occur
     is_sure = use.lack is _Lack.RELEASE
     message = f"{name} is {'not' if is_sure else 'probably not'} a builtin in {lacking}"
     if having:
-        message += f" (it is in {describe(having)}), and {WHO} parse this text"
-    else:
-        message += did_you_mean(name, all_builtins(), cutoff=0.95)
+        message += f" (it is in {describe(having)}), and this text is compiled for {WHO}"
     fix = f"put it under #if __has_builtin({name}), with a fallback"
+    if not having:
+        fix += did_you_mean(name, all_builtins(), cutoff=0.95)
     level = ERROR if is_sure else WARNING
     return Occurrence(BUILTIN, (place.file, use.lack), place, reach, level, message, fix)
 

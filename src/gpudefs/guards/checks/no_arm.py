@@ -160,14 +160,15 @@ def declared_for(evidence: Evidence, name: str, use: Site) -> int:
         if not reach & ~passes:
             continue
         is_listed = not site.before.strip() or site.before.rstrip().endswith(",")
-        if not (is_declaration(site) or is_listed):
+        follows_attribute = site.before.rstrip().endswith(")") and site.after.startswith("(")
+        if not (is_declaration(site) or is_listed or follows_attribute):
             continue
         context = evidence.context(site)
         in_enum = context.blocks and re.search(r"\benum\b", context.blocks[0].head)
         in_typedef = re.search(r"\btypedef\b", context.statement)
         after_class = not context.statement.strip() and site.after.startswith(";")
-        if is_declaration(site) or in_enum or in_typedef or after_class:
-            is_local = context.function and context.function.kind is BlockKind.FUNCTION
-            if not is_local or context.function is function:
-                passes |= reach
+        is_head = not context.function and site.after.startswith("(") and "=" not in site.before
+        is_visible = context.function in (None, function)
+        if is_visible and (is_declaration(site) or in_enum or in_typedef or after_class or is_head):
+            passes |= reach
     return passes

@@ -32,6 +32,7 @@ _IDLE = re.compile(
     r"\s*(?:\(\s*void\s*\)\s*\w+|(?:\w+::)*ignore\s*=\s*\w+|\w*UNUSED\w*\s*\([^()]*\)"
     r"|return\s*(?:[\w:<>]*\s*[({]\s*0?\s*[)}]|0[.\w]*|false|nullptr)?)?\s*"
 )
+_FLAG_FOR_A_LINE = re.compile(r"(?i)#define \w*(?:navi|[cr]dna|radeon|instinct|has_|support)\w*( 1)?")
 _MNEMONIC = re.compile(r"\b(?:v|s|ds|buffer|global|flat)_[a-z0-9_]+")
 
 
@@ -64,7 +65,7 @@ def _left_out(
             if _is_about_one_gpu(evidence, chain, arm, listed, gpu):
                 level = NOTE
         elif not is_negated and (outcome := _fate_of_newer(evidence, chain, arm, listed, gpu)):
-            message = f"the list ends at {max(listed, key=_AGE.__getitem__)}, so {WHO} {outcome}"
+            message = f"the list ends at {max(listed, key=_AGE.__getitem__)}, so {outcome} {WHO}"
         else:
             continue
         if is_negated or False not in _has_what_is_used(chain.inside(arm), gpu, label.release):
@@ -96,28 +97,30 @@ def _is_about_one_gpu(
 def _fate_of_newer(
     evidence: Evidence, chain: Chain, arm: Directive, listed: set[GPU], gpu: GPU
 ) -> str:
-    """What happens to a GPU that is newer than a whole list, if that looks like an oversight."""
+    """What happens to a GPU that is newer than a whole list, if that looks unintended."""
     if any(_AGE[each] > _AGE[gpu] for each in gpus_in(chain.tested)):
         return ""
     is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
     inside, last = chain.inside(arm), chain.arms[-1]
     if last.word == "else" and _is_stub(chain.inside(last)) and not _is_stub(inside):
         release = evidence.passes.releases(evidence.passes.real)[-1]
-        if is_same_line or True in _has_what_is_used(inside, gpu, release):
-            return "gets the stub in the #else"
+        # Across product lines, the arm must use something that only some GPUs have, as this does.
+        is_special = False in _has_what_is_used(inside, GPU.GFX900, release)
+        if is_same_line or is_special:
+            return "the stub in the #else is compiled for"
     # A list that has grown through several architectures is meant for the whole product line.
     spans_architectures = len({architecture_name(each) for each in listed}) > 1
-    defines = all(item.word == "define" for item in inside)
-    if is_same_line and spans_architectures and defines and inside and len(chain.arms) <= 2:
+    sets_flag = len(inside) == 1 and _FLAG_FOR_A_LINE.fullmatch(str(inside[0])) is not None
+    if is_same_line and spans_architectures and sets_flag and arm is chain.arms[0]:
         chains = evidence.walk.sources[arm.file].chains
         family = f"__{gpu.family.upper()}__"
         if not any({gpu.macro, family} & each.tested for each in chains):
-            return f"does not get this {inside[0].name}"
+            return f"{inside[0].name} is not set for"
     return ""
 
 
 def _is_stub(items: Iterable[Directive]) -> bool:
-    """Code that silently does nothing. One that traps or asserts is no trap for its user."""
+    """Code that silently does nothing. Code that traps or asserts does not count."""
     texts = [plain_text(item) if item.word == CODE else "#" for item in items]
     return bool(texts) and all(_IDLE.fullmatch(each) for each in "".join(texts).split(";"))
 

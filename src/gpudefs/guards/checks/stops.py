@@ -49,7 +49,7 @@ POSSIBLE_ERROR = Kind(
     arguments="--targets 'gfx942;gfx1100' --rocm 7.2",
 )
 _FAILED_ASSERT = re.compile(
-    r'(?:static_assert|_Static_assert)(?=\s*\(\s*(?:0|false)\s*(?:[,)]|&&\s*"))'
+    r'tatic_assert(?=\s*\(\s*(?:0|false)\s*(?:[,)]|&&\s*"))'
 )
 _ABOUT_THE_RELEASE = re.compile(r"__clang_m\w+|(?:HIP|ROCM)_VERSION\w*")
 
@@ -69,10 +69,9 @@ class Stops(Check):
 
     def marked_code(self, source: Source) -> Iterator[tuple[Directive, Hashable]]:
         for code in source.items:
-            if code.word == CODE and "tatic_assert" in code.text:
-                if "false" in code.text or "(0" in code.text or "( 0" in code.text:
-                    for match in _FAILED_ASSERT.finditer(plain_text(code)):
-                        yield code, site_at(code, *match.span())
+            if code.word == CODE and _FAILED_ASSERT.search(code.text):
+                for match in _FAILED_ASSERT.finditer(plain_text(code)):
+                    yield code, site_at(code, *match.span())
 
     def on_marked_code(self, walk: Inspection, mark: Site, reach: Reach) -> None:
         walk.emit(_FailedAssert(mark), reach)

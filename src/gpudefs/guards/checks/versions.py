@@ -123,6 +123,6 @@ def _wrong_units(evidence: Evidence, item: Directive) -> Iterator[tuple[str, str
         name, number = match[1] or match[4], int((match[2] or match[3])[:20])
         ranges, unit = _UNITS[name]
         # A project may define the macro itself, in a unit of its own.
-        if number > 1 and not any(number in each for each in ranges):
-            if not evidence.definitions(name, item.file):
-                yield f"{name} is compared with {number}, but it is {unit}", "write it in that unit"
+        is_odd = number > 1 and not any(number in each for each in ranges)
+        if is_odd and not evidence.definitions(name, item.file):
+            yield f"{name} is compared with {number}, but it is {unit}", "write it in that unit"

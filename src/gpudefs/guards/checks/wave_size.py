@@ -55,6 +55,8 @@ _NAMES_THE_SIZE = re.compile(
 _ANOTHER_SIZE = re.compile(
     r"max|min|log|virtual|sub_?wa|half|cuda|nv|sycl|intel|emul|default|test|tile|32|64|^[mnk]_?per"
 )
+# Code with such a name is for another vendor, or for instructions that have one size.
+_FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmma|dpp")
 _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
 _BOUND = re.compile(r"\[([^\[\];]*[A-Z][^\[\];]*)\](?=\s*[;\[])")
@@ -182,16 +184,19 @@ def _wrong_values(
     evidence: Evidence, values: list[tuple[_Value, Reach]], with_size: dict[int | None, int]
 ) -> Iterator[Occurrence]:
     # A macro may be defined again with the right value, and a function may choose with `if`.
-    right = union(reach.sure & with_size[event.value] for event, reach in values)
+    right = [reach.only(with_size[event.value]) for event, reach in values]
     for event, reach in values:
         other_size = sum(_SIZES) - event.value
-        level = WARNING
-        if event.site and reach.possible & with_size[other_size]:
-            heads = " ".join(block.head for block in evidence.context(event.site).blocks)
-            level = (
-                NOTE if NAMES_A_GPU.search(heads) or re.search("(?i)cuda|nvidia", heads) else level
-            )
-        place, wrong = event.place, reach.only(with_size[other_size] & ~right)
+        place = event.place
+        wrong = reach.only(with_size[other_size] & ~union(each.sure for each in right))
+        if not wrong.possible:
+            continue
+        names = evidence.found_files.get(place.file, "")
+        if event.site:
+            names += " ".join(block.head for block in evidence.context(event.site).blocks)
+        is_chosen_by_option = not wrong.possible & ~union(each.possible for each in right)
+        is_deliberate = NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names)
+        level = NOTE if is_deliberate or is_chosen_by_option else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
         yield Occurrence(WAVE_SIZE, (place.file, event.value), place, wrong, level, message, FIX)
 
@@ -227,9 +232,9 @@ def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
             context = evidence.context(site)
             in_lambda = any(block.kind is BlockKind.OTHER for block in context.blocks)
             is_member = site.before.rstrip().endswith((".", "->"))
-            if context.function and not (in_lambda or is_member):
-                if evidence.function(context.function).is_host_only:
-                    return site.place
+            block = None if in_lambda or is_member else context.function
+            if block and evidence.function(block).is_host_only:
+                return site.place
     return None
 
 
