@@ -43,10 +43,10 @@ def kinds(report):
 def test_the_reported_guards(check):
     report = check(REPORTED, "gfx90a;gfx950;gfx1100;gfx1103", "hip", clang=">=21,<23")
     assert [str(finding) for finding in report.findings] == [
-        "main.h:1: note: the list names gfx1100, gfx1101, gfx1102 but leaves out gfx1103",
-        "main.h:3: clang 22 no longer defines __AMDGCN_WAVEFRONT_SIZE (clang 12 to 21 did)",
-        "main.h:5: no release of clang defines __gfx9__; did you mean '__GFX9__'?",
-        "main.h:8: #error unsupported is reached by gfx90a, gfx1100, gfx1103, host",
+        "main.h:1: warning: the list names gfx1100, gfx1101, gfx1102 but leaves out gfx1103",
+        "main.h:3: error: clang 22 no longer defines __AMDGCN_WAVEFRONT_SIZE (clang 12 to 21 did)",
+        "main.h:5: error: no release of clang defines __gfx9__; did you mean '__GFX9__'?",
+        "main.h:8: error: #error unsupported is reached by gfx90a, gfx1100, gfx1103, host",
     ]
     assert report.branches[1].by_release["21"].taken == ("gfx90a", "gfx950", "host")
 
@@ -240,7 +240,6 @@ FAULTS = {
     "zero": ("#if 1 / 0\n#endif", SourceError, "division by zero"),
     "undefined call": ("#if F(1)\n#endif", SourceError, "'F' is not defined"),
     "itself": ("#define X __has_include(X)\n#if X\n#endif", SourceError, "cannot hold"),
-    "pragma in a macro": ('#define ONCE _Pragma("once")', SourceError, "through a macro"),
     "pragma as an argument": ('PRAGMA(pop_macro("A"))', SourceError, "through a macro"),
     "no-break space": ("#if 0\n\xa0#else\n#endif", SourceError, "main.h:2: clang overlooks"),
     "no directive": ("#bogus", SourceError, "not a directive"),

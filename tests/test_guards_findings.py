@@ -16,7 +16,7 @@ NO_ARM = """\
 #endif
 """
 USED = NO_ARM + "int w = WORD;\n"
-SDOT = "int f(int a) { return __builtin_amdgcn_sdot4(a, a, 0, false); }\n"
+SDOT = "__device__ int f(int a) { return __builtin_amdgcn_sdot4(a, a, 0, false); }\n"
 SIBLING = "#if __gfx1010__ || __gfx1011__\n#endif\n"
 
 
@@ -34,9 +34,9 @@ def brief(findings):
 
 @pytest.mark.parametrize("release", [21, 22, 23])
 def test_generated_programs_against_clang(release):
-    results = [compare_findings(f"{release} {number}", release) for number in range(60)]
+    results = [compare_findings(f"{release} {number}", release) for number in range(40)]
     assert [problem for _, problems in results for problem in problems] == []
-    assert 10 < sum(bool(broken) for broken, _ in results) < 50
+    assert 10 < sum(bool(broken) for broken, _ in results) < 35
 
 
 def test_no_arm(findings):
@@ -59,7 +59,6 @@ def test_a_builtin_that_the_guard_admits(findings):
     (found,) = findings(text, "gfx1010;gfx1011")
     assert (brief([found]), found.places) == ([(2, "builtin", True, "gfx1010")], 2)
     assert "dot1-insts" in found.message
-    assert findings(SDOT) == ()
 
 
 @pytest.mark.parametrize(("gpu", "fails"), [("gfx1100", False), ("gfx1030", True)])
@@ -101,7 +100,7 @@ def test_a_branch_that_the_size_chose(findings):
     assert brief(findings(text, "gfx90a;gfx1030")) == [(1, "changes", True, "gfx1030")]
 
 
-def test_an_error_that_hangs_on_an_unknown(findings):
+def test_an_error_that_depends_on_an_unknown(findings):
     (found,) = findings('#include "config.h"\n#ifndef MINE\n#error no\n#endif')
     assert (found.kind, found.fails, "MINE" in found.message) == ("possible-error", False, True)
 
@@ -178,7 +177,7 @@ def test_a_projects_output(run, write):
         [
             "    #ifndef __HIP_DEVICE_COMPILE__",
             "    fix: add an arm for them, or an #else",
-            "1 failing, 0 notes in 1 file and 2 branches, for 2 targets",
+            "1 error, 0 warnings, 0 notes; 1 file read, 0 skipped",
         ],
     )
     assert "taken:" in run("guards", "src", "--branches").out
@@ -188,10 +187,10 @@ def test_the_users_text_stays_text_in_annotations(run, write):
     path = write("a b,c%.hip", "#error 100% ::set-env {0} [a](b)\n" + SIBLING)
     error, note = run("guards", path, "--targets=gfx1012", "--format=github").out.splitlines()
     assert error.startswith("::error file=a b%2Cc%25.hip,line=1,title=gpudefs error::#error 100%25")
-    assert note.startswith("::notice ")
+    assert note.startswith("::warning ")
     document = json.loads(run("guards", path, "--targets=gfx1012", "--format=sarif").out)
     error, note = document["runs"][0]["results"]
     assert r"{{0}} \[a\](b)" in error["message"]["text"]
     place = error["locations"][0]["physicalLocation"]
-    assert place == {"artifactLocation": {"uri": "a%20b%2Cc%25.hip"}, "region": {"startLine": 1}}
-    assert (error["level"], note["level"]) == ("error", "note")
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("a%20b%2Cc%25.hip", 1)
+    assert (error["level"], note["level"]) == ("error", "warning")

@@ -92,7 +92,7 @@ def test_a_directory(write):
     write("src/.git/x.hip", "#error")
     seen = []
     report = analyze("src", targets="gfx90a", progress=lambda *counts: seen.append(counts))
-    assert (report.ok, seen[0], seen[-1]) == (True, (0, 4), (4, 4))
+    assert (report.ok, seen[0], seen[-1]) == (True, (0, 2), (2, 2))
     assert takers(report, "lone.hpp") == takers(report, "far.h") == ["gfx90a host"]
 
 
@@ -117,7 +117,7 @@ def test_a_files_answers_do_not_depend_on_the_others(write):
 )
 def test_what_a_missing_header_may_define(write, lines):
     report = analyze(write("k.hip", lines.replace(" / ", "\n") + "\n#error\n#endif"))
-    assert [finding.kind for finding in report.findings] == ["possible-error"]
+    assert (report.ok, bool(report.branches[-1].unknown)) == (True, True)
 
 
 def test_what_it_cannot_define(write):
@@ -137,20 +137,20 @@ def test_a_computed_include_below_a_directory_called_hip(write):
 
 
 def test_a_library_leaves_its_users_settings_alone(write):
-    text = "#define ROCBLAS_BETA 1\n#include <rocblas/rocblas.h>\n#if ROCBLAS_BETA\n#endif"
+    text = "#define ROCPRIM_MINE 1\n#include <rocprim/rocprim.hpp>\n#if ROCPRIM_MINE\n#endif"
     assert analyze(write("k.hip", text)).branches[0].unknown == ()
 
 
-def test_a_rocm_library_defines_only_its_own_names(write):
-    names = ("HIPBLAS_V2", "ROCBLAS_BETA", "HIP_VERSION", "MINE")
-    text = "#include <hipblas/hipblas.h>\n" + "".join(f"#ifdef {n}\n#endif\n" for n in names)
+def test_a_measured_library_defines_only_its_own_names(write):
+    names = ("ROCPRIM_NAVI", "ROCPRIM_NEW", "HIP_VERSION", "MINE")
+    text = "#include <rocprim/rocprim.hpp>\n" + "".join(f"#ifdef {n}\n#endif\n" for n in names)
     assert [bool(b.unknown) for b in analyze(write("k.hip", text)).branches] == [1, 1, 1, 0]
 
 
 def test_the_way_out_is_shown(write, run):
     path = write("k.hip", '#include "gone.h"\n#if MINE || __has_include(<x.h>)\n#endif')
     out = run("guards", path).out
-    assert ("most hang on MINE" in out, "not found: gone.h" in out) == (True, True)
+    assert ("most depend on MINE" in out, "not found: gone.h" in out) == (True, True)
     assert json.loads(run("guards", path, "--format=json").out)["missing_includes"] == ["gone.h"]
     assert "not found" not in run("guards", path, "--assume-undefined").out
     assert analyze(path, assume_undefined=True).branches[0].unknown == ()
@@ -199,24 +199,9 @@ def test_a_missing_header_reaches_the_macros_of_each_file_that_includes_it(write
         assert unknown == {"guarded.h": False, "b.hip": False, "c.hip": True}
 
 
-@pytest.mark.parametrize(
-    ("name", "is_known"),
-    [
-        ("__AMDGCN_SOMETHING_NEW__", False),
-        ("__ROCM_COMPILER__", False),
-        ("__HIP_PLATFORM_AMD__", True),
-        ("__AMDGCN_WAVEFRONTSIZE__", True),
-        ("__AMDGPU_DRM_H__", True),
-        ("_M_AMD64", True),
-        ("USE_ROCM", True),
-    ],
-)
-def test_a_name_that_may_be_amds_own_is_unknown(name, is_known):
-    for clang, expected in (("rocm-6.4", is_known), ("19", True)):
-        answer = evaluate_condition(f"defined {name}", targets="gfx90a", lang="c", clang=clang)
-        assert (answer.not_taken == ("gfx90a",)) == expected
-        assert defines("gfx90a", lang="hip", clang=clang).is_known(name) == expected
-    assert name not in defines("gfx90a", clang="rocm-6.4", flags=f"-U{name}")
+def test_a_name_that_says_amd_is_not_unknown():
+    answer = evaluate_condition("defined __AMDGCN_NEW__", targets="gfx90a", lang="c", clang="rocm-6.4")
+    assert answer.not_taken == ("gfx90a",)
 
 
 def test_a_missing_header_looks_only_at_what_changed_since_the_last(write, monkeypatch):

@@ -43,7 +43,7 @@ def macros_beside(release: int, args: Sequence[str], files: Mapping[str, str]) -
 @recorded
 def compiles(release: int, args: Sequence[str], source: str) -> bool:
     """Whether clang gets as far as an object file."""
-    action = ["-w", "-c", "--no-gpu-bundle-output", "-o", os.devnull, "-"]
+    action = ["-c", "--no-gpu-bundle-output", "-o", os.devnull, "-"]
     return not reference(release).run(reference_command(args, action), source).status
 
 

@@ -1,6 +1,7 @@
 """Small programs, broken or sound for each GPU, to hold the guards' findings against clang."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
@@ -9,7 +10,15 @@ from gpudefs.guards.report import HOST
 from tools.answers import compiles
 
 GPUS = ("gfx906", "gfx90a", "gfx1010", "gfx1030", "gfx1100", "gfx1201")
-_DEVICE = "__attribute__((device))"
+# What HIP's headers would define.
+PRELUDE = """\
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+extern "C" int hipLaunchKernel(const void *, ...);
+extern "C" int hipSetupArgument(...), hipLaunchByPtr(...);
+#line 1
+"""
+_DEVICE = "__device__"
 _CHOOSERS = (*(f"__{gpu}__" for gpu in GPUS), "__GFX9__", "__GFX10__", "__GFX11__", "__GFX12__")
 _CALLS = (
     "__builtin_amdgcn_sdot4(a, a, 0, false)",
@@ -18,6 +27,38 @@ _CALLS = (
     "__builtin_amdgcn_permlane16(a, a, a, a, false, false)",
     "__builtin_amdgcn_s_memtime()",
     "__builtin_amdgcn_readfirstlane(a)",
+)
+_INSTRUCTIONS = (
+    "v_pk_mul_f32 v[0:1], v[0:1], v[0:1]",
+    "v_dot2_f32_f16 v0, v0, v0, v0",
+    "flat_load_dword v0, v[0:1] glc",
+    "flat_load_dword v0, v[0:1] dlc",
+    "v_mov_b32 v0, v1 row_bcast:15",
+    "v_mov_b32_sdwa v0, v1",
+    "s_memtime s[0:1]",
+    "s_nop 0",
+)
+_GUARDS = (
+    "STATEMENT",
+    "if (a > 1) { STATEMENT }",
+    "if (a) *p = 0; else STATEMENT",
+    "for (int i = 0; i < a; i++) { STATEMENT }",
+    "if (false) STATEMENT",
+    "if constexpr (true) { *p = 0; } else { STATEMENT }",
+    "\n#if CONDITION\nSTATEMENT\n#endif\n",
+)
+_KERNEL = "__global__ void k(PARAMETERS)"
+_FUNCTIONS = (
+    _KERNEL + " { BODY }",
+    "namespace n {\n" + _KERNEL + " { BODY }\n}",
+    "__device__ void f(PARAMETERS) { BODY }",
+    "inline __device__ void f(PARAMETERS) { BODY }",
+    "static __device__ void f(PARAMETERS) { BODY }\n" + _KERNEL + " { f(p, a); }",
+    "template <int N> __device__ void f(PARAMETERS) { BODY }\n" + _KERNEL + " { f<1>(p, a); }",
+    "inline __device__ void f(PARAMETERS) { BODY }\n"
+    + _KERNEL
+    + " {\n#if CONDITION\nf(p, a);\n#endif\n}",
+    "struct S { static __device__ void f(PARAMETERS) { BODY } };\n" + _KERNEL + " { S::f(p, a); }",
 )
 # Ways to mention NAME, of which only some use it.
 _MENTIONS = (
@@ -65,6 +106,14 @@ def _builtin(random: Random) -> str:
     )
 
 
+def _in_a_function(random: Random) -> str:
+    """A builtin or an instruction, in one of the places where the compiler emits it or does not."""
+    call = f"*p = {random.choice(_CALLS)};"
+    statement = random.choice((call, f'asm volatile("{random.choice(_INSTRUCTIONS)}");'))
+    guarded = random.choice(_GUARDS).replace("STATEMENT", statement)
+    return random.choice(_FUNCTIONS).replace("BODY", guarded).replace("PARAMETERS", "int *p, int a")
+
+
 def _removed(random: Random) -> str:
     name = random.choice(("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__"))
     # One value for every GPU is a silent fault, which is meant to fail though it compiles.
@@ -85,17 +134,24 @@ def _stop(random: Random) -> str:
     return f"#if CONDITION\n{random.choice(inside)}\n#endif"
 
 
+def rejecting(release: int, source: str, gpus: Sequence[str]) -> list[str]:
+    """The passes for which clang cannot make an object file."""
+    sides = {
+        gpu: ["--cuda-device-only", f"--offload-arch={gpu}", "-Xclang", "-emit-obj"] for gpu in gpus
+    }
+    sides[HOST] = ["--cuda-host-only", "-fsyntax-only"]
+    words = ["-xhip", "-std=c++17", "-w", "-S"]
+    return [
+        t for t, side in sides.items() if not compiles(release, [*words, *side], PRELUDE + source)
+    ]
+
+
 def compare_findings(seed: str, release: int) -> tuple[int, list[str]]:
     """The number of passes that clang rejects, and the program if others get a failing finding."""
     random = Random(seed)
-    template = random.choice((_no_arm, _builtin, _removed, _stop))(random)
+    template = random.choice((_no_arm, _builtin, _removed, _stop, *[_in_a_function] * 3))(random)
     source = template.replace("CONDITION", _condition(random)) + "\n"
-    sides = {gpu: ["--cuda-device-only", f"--offload-arch={gpu}"] for gpu in GPUS}
-    broken = {
-        target
-        for target, side in (sides | {HOST: ["--cuda-host-only"]}).items()
-        if not compiles(release, ["-xhip", "-S", "-emit-llvm", *side], source)
-    }
+    broken = set(rejecting(release, source, GPUS))
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "k.hip").write_text(source)
         report = analyze(Path(scratch, "k.hip"), targets=GPUS, clang=release)

@@ -55,7 +55,7 @@ def _changes(pairs: list[tuple[dict, dict]], flag: str) -> dict | None:
     return changes
 
 
-def _rows(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[str, str]]:
+def rows_of(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[str, str]]:
     pairs, rejected, taken = defaultdict(list), set(), set()
     arg = parse_arguments(sample_words(flag))[0]
     for trial, places in trials:
@@ -76,15 +76,17 @@ def _rows(flag: str, trials: list[tuple[Trial, list[str]]]) -> Iterator[tuple[st
             yield place, json.dumps(changes)
 
 
+def trials_in(mode: str, release: Release) -> list[tuple[Trial, list[str]]]:
+    tried = (Trial(release, mode, words) for words in contexts(mode, release, closely=True))
+    return [(trial, pass_keys(trial, mode, release)) for trial in tried]
+
+
 def measure(release: Release) -> Iterator[tuple]:
     for mode in (mode for kind in kinds(release) for mode in modes(kind) or [kind]):
         flags = [flag for flag, row in SUSPECTS.items() if holds(row, mode, release)]
-        tried = [
-            Trial(release, mode, words) for words in contexts(mode, release, closely=True) if flags
-        ]
-        trials = [(trial, pass_keys(trial, mode, release)) for trial in tried]
+        trials = trials_in(mode, release) if flags else []
         for flag in flags:
-            yield from ((flag, changes, place) for place, changes in _rows(flag, trials))
+            yield from ((flag, changes, place) for place, changes in rows_of(flag, trials))
 
 
 def render(facts: dict[tuple, str]) -> str:

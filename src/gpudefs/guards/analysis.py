@@ -148,16 +148,24 @@ def _walk(
 ) -> _Walks:
     """Find what is likely wrong, and then check which of that is sure."""
     checks = (*CHECKS, porting.MacroValues) if project.choices.like else CHECKS
-    main = ProjectWalk(project, Mode.EMPTY if assume_undefined else Mode.LIKELY, checks)
-    found = occurrences_in(main.walk_all(units, progress=progress), project, silencing)
-    exact = main if assume_undefined else None
-    if exact is None and (not has_project or any(each.level == ERROR for each in found)):
+    if assume_undefined:
+        only = ProjectWalk(project, Mode.EMPTY, checks).walk_all(units, progress)
+        if not has_project:
+            only.raise_first_error()
+        return _Walks(only, only, occurrences_in(only, project, silencing))
+
+    def walk_exactly() -> ProjectWalk:
         has_flags = any(group.environment.user_macros for unit in units for group in unit.groups)
-        exact = ProjectWalk(project, Mode.STRICT if has_flags else Mode.EXACT, CHECKS)
-        sure = occurrences_in(exact.walk_all(units), project, silencing)
-        found = list(confirmed(found, sure, project.tree.files))
-    if exact and not has_project:
+        return ProjectWalk(project, Mode.STRICT if has_flags else Mode.EXACT, CHECKS).walk_all(units)
+
+    exact = None if has_project else walk_exactly()
+    if exact:
         exact.raise_first_error()
+    main = ProjectWalk(project, Mode.LIKELY, checks).walk_all(units, progress)
+    found = occurrences_in(main, project, silencing)
+    if exact or any(each.level == ERROR for each in found):
+        exact = exact or walk_exactly()
+        found = list(confirmed(found, occurrences_in(exact, project, silencing), project.tree.files))
     return _Walks(main, exact, found)
 
 

@@ -63,7 +63,8 @@ class Emissions:
         block = context.function
         function = evidence.function(block) if block else None
         # The optimizer may turn the parameter of any function but a kernel into a constant.
-        has_run_time_parameters = function and (function.is_kernel or not self._in_back_end)
+        may_fold = self._in_back_end and (self._optimizing or path in evidence.found_files)
+        has_run_time_parameters = function and (function.is_kernel or not may_fold)
         parameters = function.parameters if function and has_run_time_parameters else frozenset()
         guard = guard_of(site, context, evidence.walk.sources[path], parameters)
         if guard is Guard.DROPPED or (function and function.has_target_attribute):

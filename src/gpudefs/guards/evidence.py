@@ -24,9 +24,7 @@ _NOT_A_TYPE = frozenset(
 )
 _KEYWORD_BEFORE_NAME = re.compile(r"\b(?:struct|class|union|enum|using|namespace|concept)\s+$")
 _TYPE_BEFORE_NAME = re.compile(r"(\w+)\s+$")
-_TYPE_AT_START = re.compile(
-    r"\s*(?:template\s*<.*>)?[\w\s:]+(?:<.*>|\(.*\)|[*&])[\s*&]*", re.S
-)
+_TYPE_AT_START = re.compile(r"\s*(?:template\s*<.*>)?[\w\s:]+(?:<.*>|\(.*\)|[*&])[\s*&]*", re.S)
 
 
 class Evidence:

@@ -107,7 +107,10 @@ def confirmed(
         elif each.level == ERROR:
             yield each._replace(reach=each.reach.only(errors))
             each = each._replace(reach=each.reach.only(~errors))
-        yield each._replace(level=WARNING, condition=_UNCONFIRMED) if each.level == ERROR else each
+        if each.level != ERROR:
+            yield each
+        elif not each.only_if_sure:
+            yield each._replace(level=WARNING, condition=_UNCONFIRMED)
 
 
 def _identity(occurrence: Occurrence) -> Hashable:

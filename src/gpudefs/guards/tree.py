@@ -129,7 +129,7 @@ class Tree:
         if name not in self._matches:
             ending = os.sep + os.path.normpath(name.replace("\\", "/"))
             named = self._by_name.get(os.path.basename(ending), ())
-            paths = [path for path in named if os.path.abspath(path).endswith(ending)]
+            paths = [path for path in sorted(named) if os.path.abspath(path).endswith(ending)]
             if len(paths) > 1 and len(set(map(_content, paths))) == 1:
                 del paths[1:]
             self._matches[name] = paths

@@ -47,10 +47,7 @@ class ProjectWalk:
         walk.run(group.environment, file_at(path), source)
         return walk
 
-    def walk_all(
-        self, units: Sequence[Unit], source: Source | None = None, progress: Progress | None = None
-    ) -> "ProjectWalk":
-        """`source` stands for the file of each unit."""
+    def walk_all(self, units: Sequence[Unit], progress: Progress | None = None) -> "ProjectWalk":
         for done, unit in enumerate(units):
             if progress:
                 progress(done, len(units))
@@ -59,7 +56,7 @@ class ProjectWalk:
                 continue
             try:
                 for group in unit.groups:
-                    self.walk(unit.path, group, source)
+                    self.walk(unit.path, group)
             except GpudefsError as error:
                 self.errors[unit.path] = error
         for walk in self.walks.values():

@@ -1,5 +1,6 @@
 """What happened where, and to which passes."""
 
+from collections import deque
 from collections.abc import Hashable
 
 from attrs import frozen
@@ -57,15 +58,17 @@ class Trace:
 
 def credit(trace: Trace, reach: Reach, totals: dict[Hashable, Reach]) -> None:
     """Add a trace's events to the totals. One that many files share is gone through once."""
-    pending = [(trace, reach)]
+    pending = deque([(trace, reach)])
     while pending:
-        trace, reach = pending.pop()
-        reach = trace.credited.either(reach)
-        if reach == trace.credited:
+        trace, reach = pending.popleft()
+        known = trace.credited
+        reach = known.either(reach)
+        # Another path to it counts only if it brings more passes, or needs fewer conditions.
+        if reach[:2] == known[:2] and len(reach.causes) >= len(known.causes):
             continue
         trace.credited = reach
         for event, inner in trace.events:
             found = inner.within(reach)
             earlier = totals.get(event)
             totals[event] = earlier.either(found) if earlier else found
-        pending += [(included, inner.within(reach)) for included, inner in trace.includes]
+        pending.extend((included, inner.within(reach)) for included, inner in trace.includes)

@@ -37,7 +37,9 @@ MAX_INCLUDE_DEPTH = 200
 MAX_DIRECTIVES = 5_000_000
 
 # A header with a guard is walked again only while it is unknown whether it was included before.
-_MOST_WALKS_OF_A_HEADER = 3
+# Past these walks of one header, and then this many directives in a unit, it is not followed.
+_FREE_WALKS_OF_A_HEADER = 3
+_MOST_REPEATED_DIRECTIVES = 3000
 # Among the answers of a header, this says that it cannot be replayed.
 _DEPENDS_ON_INCLUDERS = "depends on includers"
 _IGNORED = ("", "ident", "sccs", "assert", "unassert", "embed", "line")
@@ -93,6 +95,7 @@ class Walk:
         self._walk_counts: Counter[tuple[str, int]] = Counter()
         # The headers that were included too often to be followed, and where that happened.
         self._unfollowed: dict[tuple[File, Environment], bool] = {}
+        self._repeated = 0
         self._follows_includes = True
 
     def run(
@@ -136,7 +139,7 @@ class Walk:
         self.environment = environment
         self.state = State(dict(environment.macros), environment.all_passes)
         self._open_files, self._trace = [], Trace()
-        self.expanded = self._directives = 0
+        self.expanded = self._directives = self._repeated = 0
         self._walk_counts.clear()
 
     def _finish(self, tasks: list[_Task], reach: Reach) -> None:
@@ -477,7 +480,10 @@ class Walk:
                 self._take_in(record, reach)
                 return
             self._walk_counts[file.identity, passes] += source.is_included_once
-            if self._walk_counts[file.identity, passes] <= _MOST_WALKS_OF_A_HEADER:
+            is_free = self._walk_counts[file.identity, passes] <= _FREE_WALKS_OF_A_HEADER
+            if not is_free:
+                self._repeated += len(source.items)
+            if is_free or self._repeated <= _MOST_REPEATED_DIRECTIVES:
                 yield self._record(file, source, reach)
                 return
         if self.mode is not Mode.LIKELY:

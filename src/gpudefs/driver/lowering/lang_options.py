@@ -1,6 +1,6 @@
 """From the front end's options to `LangOptions`, as clang's `CompilerInvocation` does it."""
 
-from gpudefs.driver.lowering.microsoft import version_parts
+from gpudefs.driver.lowering.microsoft import gnuc_version, version_parts
 from gpudefs.driver.lowering.unwinding import CFI_OPTION
 from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.options.toolchain import HIP, Toolchain
@@ -100,7 +100,7 @@ def language_options(args: Args, toolchain: Toolchain) -> LangOptions:
         blocks="-fblocks" in args,
         signed_char="-fno-signed-char" not in args or is_opencl,
         wchar_type=args.value("-fwchar-type="),
-        gnuc_version=_gnuc_version(args),
+        gnuc_version=gnuc_version(args.get("-fgnuc-version=")),
         ms_extensions="-fms-extensions" in args or "-fms-compatibility" in args,
         ms_compatibility="-fms-compatibility" in args,
         ms_version=_ms_version(args),
@@ -133,16 +133,6 @@ def _includes_opencl_header(args: Args, release: Release) -> bool:
         "gpudefs does not model the whole of opencl-c.h, "
         f"which -finclude-default-header reads here in {release}"
     )
-
-
-def _gnuc_version(args: Args) -> tuple[int, int, int] | None:
-    arg = args.get("-fgnuc-version=")
-    if arg is None or not arg.value:
-        return None
-    major, minor, patch = version = version_parts(arg)
-    if major >= 400_000 or minor >= 100 or patch >= 100 or arg.value.count(".") > 2:
-        raise arg.rejected("a GCC version has at most three parts, the last two below 100")
-    return version if any(version) else None
 
 
 def _ms_version(args: Args) -> int:

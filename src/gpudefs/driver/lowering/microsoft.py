@@ -23,12 +23,13 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         yield Arg("-fms-compatibility")
     if cl and not cl.has_rtti_data:
         yield Arg("-fno-rtti-data")
-    gnuc = args.get("-fgnuc-version=", ) or (None if is_compatible else _DEFAULT_GNUC)
+    gnuc = args.get(
+        "-fgnuc-version=",
+    ) or (None if is_compatible else _DEFAULT_GNUC)
     is_for_amdgcn_alone = toolchain.triple.arch == "amdgcn" and not toolchain.host
-    if gnuc:
+    is_dropped = is_for_amdgcn_alone and release in rules.AMDGCN_TRIPLE_DROPS_GNUC
+    if gnuc and gnuc_version(gnuc) and not is_dropped:
         yield gnuc
-    if is_for_amdgcn_alone and release in rules.AMDGCN_TRIPLE_DROPS_GNUC:
-        yield Arg("-fgnuc-version=", "0")
     if version := _msvc_version(args, toolchain):
         yield version
     by_default = (
@@ -37,6 +38,16 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     is_volatile = toolchain.triple.os == "windows" and (by_default or cl is not None)
     if args.has_flag("-fms-volatile", is_volatile) and release in rules.MS_VOLATILE_FLAG:
         yield Arg("-fms-volatile")
+
+
+def gnuc_version(arg: Arg | None) -> tuple[int, int, int] | None:
+    """None if no version of GCC is imitated."""
+    if arg is None or not arg.value:
+        return None
+    major, minor, patch = version = version_parts(arg)
+    if major >= 400_000 or minor >= 100 or patch >= 100 or arg.value.count(".") > 2:
+        raise arg.rejected("a GCC version has at most three parts, the last two below 100")
+    return version if any(version) else None
 
 
 def version_parts(arg: Arg) -> tuple[int, int, int]:

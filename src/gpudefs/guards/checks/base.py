@@ -46,6 +46,8 @@ class Occurrence(NamedTuple):
     anchor: Place | None = None
     # False if the finding is about the text, and the same for every target.
     has_targets: bool = True
+    # True if it is worth nothing as a warning, where the exact walk does not confirm it.
+    only_if_sure: bool = False
     # The passes that its file was read for. A check leaves this out.
     among: int = 0
 

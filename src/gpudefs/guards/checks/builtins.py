@@ -156,7 +156,10 @@ def _gpu_lacks(use: _UsesLacking, reach: Reach) -> Occurrence:
     name, needs = use.builtin, features_needed(use.builtin)
     if use.lack is _Lack.BACK_END:
         # Those that the same GPUs cannot select are mostly of one feature.
-        cause, message = str(reach.possible), f"{name} is used by {WHO}, for which the back end has no instruction"
+        cause, message = (
+            str(reach.possible),
+            f"{name} is used by {WHO}, for which the back end has no instruction",
+        )
         fix = "leave these GPUs out with #if, as with !defined(__gfx1250__); __has_builtin is true"
     else:
         cause = needs or name

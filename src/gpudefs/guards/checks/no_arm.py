@@ -9,7 +9,6 @@ from gpudefs.errors import some_of
 from gpudefs.guards.checks.base import WHERE, WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.inspection import Inspection, Use, has_token
-from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import ERROR, NOTE, WARNING
 from gpudefs.guards.sites import Place, Site
 from gpudefs.preprocessor.libraries import is_library_name

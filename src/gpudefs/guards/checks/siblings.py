@@ -32,7 +32,9 @@ _IDLE = re.compile(
     r"\s*(?:\(\s*void\s*\)\s*\w+|(?:\w+::)*ignore\s*=\s*\w+|\w*UNUSED\w*\s*\([^()]*\)"
     r"|return\s*(?:[\w:<>]*\s*[({]\s*0?\s*[)}]|0[.\w]*|false|nullptr)?)?\s*"
 )
-_FLAG_FOR_A_LINE = re.compile(r"(?i)#define \w*(?:navi|[cr]dna|radeon|instinct|has_|support)\w*( 1)?")
+_FLAG_FOR_A_LINE = re.compile(
+    r"(?i)#define \w*(?:navi|[cr]dna|radeon|instinct|has_|support)\w*( 1)?"
+)
 _MNEMONIC = re.compile(r"\b(?:v|s|ds|buffer|global|flat)_[a-z0-9_]+")
 
 

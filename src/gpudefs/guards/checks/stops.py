@@ -48,9 +48,7 @@ POSSIBLE_ERROR = Kind(
 #endif""",
     arguments="--targets 'gfx942;gfx1100' --rocm 7.2",
 )
-_FAILED_ASSERT = re.compile(
-    r'tatic_assert(?=\s*\(\s*(?:0|false)\s*(?:[,)]|&&\s*"))'
-)
+_FAILED_ASSERT = re.compile(r'tatic_assert(?=\s*\(\s*(?:0|false)\s*(?:[,)]|&&\s*"))')
 _ABOUT_THE_RELEASE = re.compile(r"__clang_m\w+|(?:HIP|ROCM)_VERSION\w*")
 
 
@@ -111,13 +109,12 @@ def _stop(
     if at.file in evidence.found_files and evidence.is_only_in_lone_headers(at.file):
         # Such a header may be meant for device code alone.
         reach = reach.only(evidence.passes.devices)
-    if reach.sure or evidence.is_likely:
+    if reach.sure:
+        message = f"{text} is reached by {WHO}"
         fix = "give these targets a branch, or leave them out of the build"
-        surely = reach.only(reach.sure)
-        yield Occurrence(
-            ERROR_KIND, place, place, surely, ERROR, f"{text} is reached by {WHO}", fix
-        )
-    if not reach.sure:
+        found = Occurrence(ERROR_KIND, place, place, reach.only(reach.sure), ERROR, message, fix)
+        yield found._replace(only_if_sure=not _is_about_gpus(evidence, at, reach))
+    else:
         fix = "give these targets a branch, or settle the condition with -I, -D or -U"
         message = f"{text} may be reached by {WHO}"
         if evidence.is_likely:
@@ -130,8 +127,13 @@ def _stop(
 
 def _is_worth_showing(evidence: Evidence, at: Directive, reach: Reach) -> bool:
     """Where the options are not known, a stop that only checks them says nothing about GPUs."""
-    if at.file not in evidence.found_files and (reach.sure or not evidence.is_likely):
+    is_compiled = at.file not in evidence.found_files
+    if is_compiled and (reach.sure or not evidence.is_likely):
         return True
+    return _is_about_gpus(evidence, at, reach)
+
+
+def _is_about_gpus(evidence: Evidence, at: Directive, reach: Reach) -> bool:
     arm = at.within
     while arm and arm.chain:
         if arm.chain in evidence.gpu_chains:

@@ -35,7 +35,7 @@ VERSION = Kind(
 _MAJOR = re.compile(r"\b(\w*(?:HIP|ROCM)_(?:\w*_)?)MAJOR(\w*)")
 _COMPARED = re.compile(
     r"\b((?:HIP|ROCM)_VERSION(?:_MAJOR|_MINOR)?)\s*(?:[<>]=?|[=!]=)\s*\(?([0-9]+)[uUlL]*\s*(?![\s\w*+/])"
-    r"|(?<![\w*+/] )\b([0-9]+)[uUlL]*\s*(?:[<>]=?|[=!]=)\s*((?:HIP|ROCM)_VERSION(?:_MAJOR|_MINOR)?)\b"
+    r"|\b([0-9]+)[uUlL]*\s*(?:[<>]=?|[=!]=)\s*((?:HIP|ROCM)_VERSION(?:_MAJOR|_MINOR)?)\b"
     r"(?!\s*[*+/])"
 )
 _MAJORS = range(3, 12)
@@ -120,6 +120,9 @@ def _turning_back(item: Directive) -> Iterator[tuple[str, str]]:
 
 def _wrong_units(evidence: Evidence, item: Directive) -> Iterator[tuple[str, str]]:
     for match in _COMPARED.finditer(item.text):
+        # It may be the last term of a sum.
+        if item.text[: match.start()].rstrip().endswith(tuple("+-*/")):
+            continue
         name, number = match[1] or match[4], int((match[2] or match[3])[:20])
         ranges, unit = _UNITS[name]
         # A project may define the macro itself, in a unit of its own.

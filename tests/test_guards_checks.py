@@ -1,0 +1,287 @@
+"""Each check, on the breaks that real projects have had, and on good code that looks like them."""
+
+import json
+import shlex
+
+import pytest
+
+from gpudefs.guards import analyze
+from gpudefs.guards.checks import KIND_BY_NAME
+from tools import document_findings
+from tools.answers import compiles
+from tools.faulty_programs import PRELUDE, rejecting
+
+SDOT = "__builtin_amdgcn_sdot4(a, a, 0, false)"
+KERNEL = "__global__ void k(int *p, int a) { BODY }"
+NO_ARM = "#if !defined(__HIP_DEVICE_COMPILE__) || defined(__GFX9__) / DEFINE / #endif / "
+
+
+def kernel(body):
+    return KERNEL.replace("BODY", body)
+
+
+@pytest.fixture
+def found(write):
+    """The kind, level and targets of each finding. " / " separates lines."""
+
+    def found(text, targets="gfx90a;gfx1201", clang=22, **options):
+        path = write("k.hip", text.replace(" / ", "\n") + "\n")
+        findings = analyze(path, targets=targets, clang=clang, **options).findings
+        return [(f.kind, f.level, " ".join(f.targets)) for f in findings]
+
+    return found
+
+
+def broken(text, targets, clang=22):
+    """The targets for which the real compiler makes no object."""
+    return " ".join(rejecting(clang, text.replace(" / ", "\n") + "\n", targets.split(";")))
+
+
+@pytest.mark.parametrize("kind", KIND_BY_NAME.values(), ids=KIND_BY_NAME)
+def test_the_manuals_example_and_its_fix(run, write, kind):
+    def kinds(text):
+        out = run("guards", write("k.hip", text), "--format=json", *shlex.split(kind.arguments)).out
+        return {finding["kind"] for finding in json.loads(out)["findings"]}
+
+    assert (kinds(kind.example), kinds(kind.fixed)) == ({kind.name}, set())
+    fixed = kind.fixed.replace("#include <hip/hip_version.h>", "")
+    assert broken(fixed, shlex.split(kind.arguments)[1]) == ""
+
+
+def test_the_page_of_findings_is_current():
+    assert document_findings.PAGE.read_text() == document_findings.page()
+
+
+@pytest.mark.parametrize(
+    ("kind", "targets", "text"),
+    [
+        ("builtin", "gfx90a;gfx1201", kernel(f"*p = {SDOT};")),
+        ("builtin", "gfx90a;gfx1201", kernel(f"if (a > 1) *p = {SDOT};")),
+        ("builtin", "gfx90a;gfx1201", f"__device__ int f(int a) {{ return {SDOT}; }}"),
+        (
+            "builtin",
+            "gfx90a;gfx1201",
+            f"static __device__ int f(int a) {{ return {SDOT}; }} / " + kernel("*p = f(a);"),
+        ),
+        (
+            "builtin",
+            "gfx90a;gfx1201",
+            f"template <class T> __device__ T f(T a) {{ return {SDOT}; }} / "
+            "inline __device__ int g(int a) { return f<int>(a); } / " + kernel("*p = g(a);"),
+        ),
+        (
+            "builtin",
+            "gfx90a;gfx1201",
+            "#define B(x) __builtin_amdgcn_##x / " + kernel("B(s_memtime)();"),
+        ),
+        ("builtin", "gfx90a", "inline __device__ void f() { __builtin_amdgcn_asyncmark(); }"),
+        ("builtin", "gfx1201;gfx1250", kernel("__builtin_amdgcn_s_waitcnt(0);")),
+        ("builtin", "gfx90a;gfx942", kernel("__builtin_amdgcn_buffer_wbinvl1();")),
+        (
+            "asm",
+            "gfx908;gfx90a;gfx1201",
+            kernel('asm volatile("v_pk_mul_f32 v[0:1], v[0:1], v[0:1]");'),
+        ),
+        (
+            "asm",
+            "gfx900;gfx906",
+            kernel('asm volatile("s_nop 0\\n\\tv_dot2_f32_f16 v0, v0, v0, v0");'),
+        ),
+        (
+            "asm",
+            "gfx90a;gfx942",
+            '#define LOAD(op, m) asm volatile(#op " v0, v[0:1] " m) / '
+            + kernel('LOAD(flat_load_dword, "glc");'),
+        ),
+        ("asm", "gfx90a;gfx1030", kernel('__asm__ volatile("v_mov_b32 v0, v1 row_bcast:15");')),
+        ("asm", "gfx1030;gfx1100", kernel('asm volatile("v_mov_b32_sdwa v0, v1");')),
+        (
+            "no-arm",
+            "gfx90a;gfx1201",
+            NO_ARM.replace("DEFINE", "#define TILE 1") + "enum { B = TILE * 2 };",
+        ),
+        (
+            "no-arm",
+            "gfx90a;gfx1201",
+            NO_ARM.replace("DEFINE", "#define kTile 1") + "int t = kTile;",
+        ),
+        (
+            "no-arm",
+            "gfx90a;gfx1201",
+            NO_ARM.replace("DEFINE", "#define dot2(a, b) a") + kernel("*p = dot2(a, a);"),
+        ),
+        (
+            "no-arm",
+            "gfx90a;gfx1201",
+            NO_ARM.replace("DEFINE", "#define TILE 1 / #else / #define OTHER 1") + "int t = TILE;",
+        ),
+        (
+            "no-arm",
+            "gfx90a;gfx1100;gfx1201",
+            NO_ARM.replace("DEFINE", "#define T 1")
+            + "#if __GFX11__ / #define T 2 / #endif / int t = T;",
+        ),
+    ],
+)
+def test_an_error_for_exactly_the_targets_that_clang_rejects(found, kind, targets, text):
+    assert found(text, targets) == [(kind, "error", broken(text, targets))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        kernel(f"if constexpr (false) *p = {SDOT};"),
+        kernel(f"if (false) {{ *p = {SDOT}; }}"),
+        kernel(f"if (1) *p = 0; else {{ *p = {SDOT}; }}"),
+        kernel(f"decltype({SDOT}) b = 0;"),
+        f"inline __device__ int f(int a) {{ return {SDOT}; }}",
+        f"static __device__ int f(int a) {{ return {SDOT}; }}",
+        f'__attribute__((target("dot1-insts"))) __device__ int f(int a) {{ return {SDOT}; }}',
+        f"template <class T> __device__ T f(T a) {{ return {SDOT}; }} / "
+        + kernel(" / #if __GFX9__ / *p = f(a); / #endif / "),
+        kernel('if (a) asm volatile("// mov.u32 %0, %laneid;");'),
+        kernel('asm volatile("s_load_dword s0, s[0:1], 0");'),
+        NO_ARM.replace(
+            "DEFINE", "#define TILE 1 / #else / template <int TILE> int f() { return TILE; }"
+        ),
+    ],
+)
+def test_good_code_has_no_finding(found, text):
+    assert (found(text), broken(text, "gfx90a;gfx1201")) == ([], "")
+
+
+@pytest.mark.parametrize("test", ["is_invocable(__builtin_amdgcn_sdot4)", 'processor_is("gfx90a")'])
+def test_the_compilers_own_run_time_checks(found, test):
+    text = kernel(f"if (__builtin_amdgcn_{test}) *p = {SDOT};")
+    assert (found(text, clang=23), broken(text, "gfx90a;gfx1201", 23)) == ([], "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"template <class T> __device__ T reduce(T a) {{ return {SDOT}; }}",
+        "constexpr bool kFast = false; / " + kernel(f"if (kFast) *p = {SDOT};"),
+        "constexpr bool kFast = false; / " + kernel(f"if (!kFast) return; *p = {SDOT};"),
+        kernel(f"auto f = [=] {{ return {SDOT}; }};"),
+    ],
+)
+def test_code_that_may_be_emitted_is_a_warning(found, text):
+    assert (found(text), broken(text, "gfx1201")) == ([("builtin", "warning", "gfx1201")], "")
+
+
+@pytest.mark.parametrize("rocm", ["6.2", "6.4", "7.1", "7.2", "10.0"])
+def test_a_builtin_under_every_kind_of_rocm(found, rocm):
+    text = kernel("__builtin_amdgcn_s_memtime();")
+    assert found(text, "gfx90a;gfx1100", f"rocm-{rocm}") == [("builtin", "error", "gfx1100")]
+
+
+def test_a_header_that_is_included_in_a_gpus_branch(found, write):
+    write("fast.h", kernel(f"*p = {SDOT};"))
+    assert found('#if __GFX12__ / #include "fast.h" / #endif') == [("builtin", "error", "gfx1201")]
+
+
+def test_one_missing_feature_in_one_file_is_one_finding(write):
+    text = "\n".join(f"__device__ int f{n}(int a) {{ return {SDOT}; }}" for n in range(3))
+    (finding,) = analyze(write("k.hip", text), targets="gfx1201").findings
+    assert finding.locations == ("k.hip:1", "k.hip:2", "k.hip:3")
+
+
+def test_ptx_is_left_alone(found):
+    assert found(kernel('asm volatile("mov.u32 %0, %%laneid;" : "=r"(*p));')) == []
+
+
+@pytest.mark.parametrize(
+    "declaration", ["struct Fast {};", "using Fast = int;", "inline int Fast() { return 1; }"]
+)
+def test_a_declaration_for_other_gpus(found, declaration):
+    text = NO_ARM.replace("DEFINE", declaration) + "auto f = Fast();"
+    assert found(text) == [("no-arm", "warning", broken(text, "gfx90a;gfx1201"))]
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("#if __GFX9__ / #define MY_WARP_SIZE 32 / #endif", "gfx906"),
+        ("struct Traits { static constexpr int WarpSize = 64; };", "gfx1030"),
+        ("enum { kWavefrontSize = 64 };", "gfx1030"),
+        ("constexpr int get_warp_size() { return 32; }", "gfx906"),
+        (
+            "#if __GFX10__ / #define WARP_SIZE 32 / #else / #define WARP_SIZE 64 / #endif / "
+            "int blocks(int n) { return n % WARP_SIZE; }",
+            "gfx1030",
+        ),
+        (
+            "#if __GFX10__ / #define N 32 / #else / #define N 64 / #endif / struct S { int a[N]; };",
+            "gfx1030",
+        ),
+    ],
+)
+def test_a_wrong_wavefront_size(found, text, targets):
+    assert found(text, "gfx906;gfx1030") == [("wave-size", "warning", targets)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#define MAX_WARP_SIZE 64 / #define WARP_SIZE_32 32 / #define LOGICAL_WARP_SIZE 16",
+        "template <int WarpSize = 64> struct S; / void f(const int warp_size = 32);",
+        "#define WARP_SIZE 32 / #if __GFX9__ / #undef WARP_SIZE / #define WARP_SIZE 64 / #endif",
+    ],
+)
+def test_other_sizes(found, text):
+    assert found(text, "gfx906;gfx1030") == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_wrong"),
+    [
+        ("HIP_VERSION_MAJOR >= 6 && HIP_VERSION_MINOR >= 3", True),
+        ("ROCM_VERSION_MAJOR < 6 || ROCM_VERSION_MINOR < 2", True),
+        ("HIP_VERSION >= 60300", True),
+        ("defined(USE_ROCM) && ROCM_VERSION >= 60300000", True),
+        ("HIP_VERSION_MAJOR > 6 || (HIP_VERSION_MAJOR == 6 && HIP_VERSION_MINOR >= 3)", False),
+        ("HIP_VERSION_MAJOR == 6 && HIP_VERSION_MINOR == 2", False),
+        ("HIP_VERSION >= 60300000 && ROCM_VERSION < 70000", False),
+        ("HIP_VERSION >= 6 * 10000000 || HIP_VERSION/100000 >= 603", False),
+    ],
+)
+def test_version_tests(found, condition, is_wrong):
+    expected = [("version", "warning", "")] if is_wrong else []
+    assert found(f"#if {condition} / #endif", clang="rocm-7.2") == expected
+
+
+def test_a_list_of_one_retired_gpu(found):
+    findings = found("#if defined(__gfx940__) / #define FAST / #endif", "gfx942", 19)
+    assert findings == [("sibling", "warning", "gfx942")]
+
+
+def test_a_new_gpu_that_falls_into_a_stub(found):
+    body = " / #if __gfx908__ || __gfx90a__ / *p = a; / #else / STUB / #endif / "
+    assert found(kernel(body.replace("STUB", "(void)p;")), "gfx942") == [
+        ("sibling", "warning", "gfx942")
+    ]
+    assert found(kernel(body.replace("STUB", "__builtin_trap();")), "gfx942") == []
+
+
+@pytest.mark.parametrize("flags", ["", "-Werror", "-Werror -Wno-#warnings", "-Werror=#warnings"])
+def test_a_warning_directive(found, flags):
+    text = "#if __GFX12__\n#warning slow\n#endif\n"
+    words = ["-xhip", "--cuda-device-only", "--offload-arch=gfx1201", "-S", "-Qunused-arguments"]
+    words += flags.split()
+    expected = [] if compiles(22, words, PRELUDE + text) else [("error", "error", "gfx1201")]
+    assert found(text, flags=flags.split()) == expected
+
+
+def test_like_lists_only_where_the_targets_part(run, write):
+    config = (
+        "#if __gfx1201__\n#define TILE 16\n#else\n#define TILE 8\n#endif\n#if __GFX12__\n#endif\n"
+    )
+    write("src/k.hip", config + kernel(f"__builtin_amdgcn_s_waitcnt(0); *p = {SDOT};"))
+    report = analyze("src", targets="gfx1250", like="gfx1201", clang=23)
+    parting = [(d.line, d.kind, d.like_value, d.value) for d in report.differences]
+    assert parting == [
+        (1, "branch", "#if __gfx1201__ (line 1)", "#else (line 3)"),
+        (2, "macro", "16", "8"),
+    ]
+    assert ["s_waitcnt" in finding.message for finding in report.findings] == [True]
+    assert "gfx1250 has: 8" in run("guards", "src", "--targets=gfx1250", "--like=gfx1201").out
