@@ -158,10 +158,13 @@ class Evidence:
     def is_included_in_a_block(self, path: str) -> bool:
         """Whether some file includes it inside a class or a function."""
         for at in (at for each in self.includers(path) for at in self.includes_of.get(each, ())):
-            if source := self.walk.sources.get(at.file):
-                context = self.outline(at.file).context_of_directive(at, source)
-                if not context.is_at_namespace_scope:
-                    return True
+            source = self.walk.sources.get(at.file)
+            earlier = source.items[: source.items.index(at)] if source else []
+            # Most includes come before any code, and then the file needs no outline.
+            code = next((item for item in reversed(earlier) if item.word == CODE), None)
+            end = code and Site(code, len(code.text), len(code.text), at.line)
+            if end and not self.context(end).is_at_namespace_scope:
+                return True
         return False
 
 

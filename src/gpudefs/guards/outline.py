@@ -122,14 +122,6 @@ class Outline:
         statement = last_statement(pending + plain_text(site.code)[since_brace : site.start])
         return Context(tuple(outward(block)), statement)
 
-    def context_of_directive(self, directive: Directive, source: Source) -> Context:
-        """That at the end of the code before it."""
-        earlier = source.items[: source.items.index(directive)]
-        code = next((item for item in reversed(earlier) if item.word == CODE), None)
-        if code is None:
-            return Context((), "")
-        return self.context(Site(code, len(code.text), len(code.text), directive.line))
-
 
 def _second(item: Directive, source: Source) -> Directive | None:
     """The directive that ends the first arm of an item's chain."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
 from typing import Any
@@ -12,6 +11,7 @@ from gpudefs.macros.expressions.definitions import macro_name
 from gpudefs.macros.expressions.expansion import Unknown
 from gpudefs.preprocessor import likely, pragmas
 from gpudefs.preprocessor.branching import Branching
+from gpudefs.preprocessor.budget import Budget
 from gpudefs.preprocessor.environment import COMMAND_LINE, Environment
 from gpudefs.preprocessor.libraries import ANY, OPTIONS, family_of, surely_defined_by
 from gpudefs.preprocessor.masks import NO_CAUSES, Reach, gathered, parts
@@ -36,10 +36,6 @@ from gpudefs.preprocessor.traces import Fault, Included, NotFound, Stop, Trace, 
 MAX_INCLUDE_DEPTH = 200
 MAX_DIRECTIVES = 5_000_000
 
-# A header with a guard is walked again only while it is unknown whether it was included before.
-# Past these walks of one header, and then this many directives in a unit, it is not followed.
-_FREE_WALKS_OF_A_HEADER = 3
-_MOST_REPEATED_DIRECTIVES = 3000
 # Among the answers of a header, this says that it cannot be replayed.
 _DEPENDS_ON_INCLUDERS = "depends on includers"
 _IGNORED = ("", "ident", "sccs", "assert", "unassert", "embed", "line")
@@ -92,10 +88,9 @@ class Walk:
         self._answers: dict[Hashable, Any] = {}
         self._trace = Trace()
         self._at = Directive("", 0, "", "")
-        self._walk_counts: Counter[tuple[str, int]] = Counter()
+        self._budget = Budget()
         # The headers that were included too often to be followed, and where that happened.
         self._unfollowed: dict[tuple[File, Environment], bool] = {}
-        self._repeated = 0
         self._follows_includes = True
 
     def run(
@@ -139,8 +134,8 @@ class Walk:
         self.environment = environment
         self.state = State(dict(environment.macros), environment.all_passes)
         self._open_files, self._trace = [], Trace()
-        self.expanded = self._directives = self._repeated = 0
-        self._walk_counts.clear()
+        self.expanded = self._directives = 0
+        self._budget.start_unit()
 
     def _finish(self, tasks: list[_Task], reach: Reach) -> None:
         try:
@@ -479,11 +474,9 @@ class Walk:
             if record:
                 self._take_in(record, reach)
                 return
-            self._walk_counts[file.identity, passes] += source.is_included_once
-            is_free = self._walk_counts[file.identity, passes] <= _FREE_WALKS_OF_A_HEADER
-            if not is_free:
-                self._repeated += len(source.items)
-            if is_free or self._repeated <= _MOST_REPEATED_DIRECTIVES:
+            missing = parts(self.state.table.get(MISSING), passes)
+            are_unknown = any(family == ANY for _, each in missing for family, _ in each or ())
+            if self._budget.allows(source, passes, are_unknown):
                 yield self._record(file, source, reach)
                 return
         if self.mode is not Mode.LIKELY:
