@@ -1,12 +1,18 @@
-"""Under -Werror, a command that earns a warning by its flags alone is not answered."""
+"""Under -Werror, `check` fails a command that earns a warning by its flags alone."""
 
 import pytest
 
 import gpudefs
 from gpudefs.driver.options.spellings import ONLY_WITH_E
-from tests.judging import compared
+from gpudefs.releases.release import PINNED
+from tools.answers import macros_of
+from tools.compare import judge_check
 
 HIP = "-xhip --offload-arch=gfx90a"
+
+
+def compared(release, words):
+    return judge_check(macros_of(release, words), PINNED[str(release)], words)
 
 
 def verdicts(flags, releases=(14, 19, 23)):
@@ -74,13 +80,17 @@ def test_each_release_has_its_own_warnings():
     assert verdicts("-Werror -Ofast", [18]) == verdicts("-Werror -Wunsafe-buffer-usage", [18])
     assert verdicts("-Werror -Ofast", [18]) == {"SAME"}
     assert verdicts("-Werror -Ofast", [19]) == {"BOTH_REJECT"}
-    with pytest.raises(gpudefs.RejectedFlagError, match="clang 16 to 23 do"):
-        gpudefs.defines("gfx90a", clang=15, flags="-Werror -Wunsafe-buffer-usage")
     assert verdicts("-Werror -Wunsafe-buffer-usage", [15]) == {"BOTH_REJECT"}
 
 
-def test_a_command_that_links_has_a_use_for_the_linkers_flags():
-    assert len(gpudefs.from_command(f"clang++ {HIP} -Werror a.hip -lm --hip-link -o a")) == 2
+def test_a_warning_changes_no_macro():
+    plain = gpudefs.defines("gfx90a", clang=15)
+    assert gpudefs.defines("gfx90a", clang=15, flags="-Werror -Wunsafe-buffer-usage -lm") == plain
+
+
+def test_a_command_that_links_has_a_use_for_the_linkers_flags(run):
+    command = f"clang++ {HIP} -Werror a.hip -lm --hip-link -o a"
+    assert run("check", "--", *command.split()).status == 0
 
 
 @pytest.mark.parametrize("flag", ONLY_WITH_E)
@@ -107,11 +117,10 @@ def test_the_order_of_settings(flags):
 
 
 @pytest.mark.parametrize("end", ["blank.cpp -x hip -c", "-x hip blank.cpp -x none more.o -c"])
-def test_words_that_are_no_flags(end):
-    command = f"hipcc --offload-arch=gfx90a {end}"
-    assert len(gpudefs.from_command(command, clang=19)) == 2
-    with pytest.raises(gpudefs.UnsupportedFlagError, match=r"'-x hip' follows|'more\.o'"):
-        gpudefs.from_command(f"{command} -Werror", clang=19)
+def test_words_that_are_no_flags(run, end):
+    check = ("check", "--clang", "19", "--", "hipcc", "--offload-arch=gfx90a", *end.split())
+    assert run(*check).status == 0
+    assert run(*check, "-Werror").status != 0
 
 
 def test_the_front_end_alone():

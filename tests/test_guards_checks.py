@@ -211,7 +211,8 @@ def test_a_declaration_for_other_gpus(found, declaration):
             "gfx1030",
         ),
         (
-            "#if __GFX10__ / #define N 32 / #else / #define N 64 / #endif / struct S { int a[N]; };",
+            "#if __GFX10__ / #define N 32 / #else / #define N 64 / #endif"
+            " / struct S { int a[N]; };",
             "gfx1030",
         ),
     ],

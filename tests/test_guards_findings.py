@@ -192,5 +192,8 @@ def test_the_users_text_stays_text_in_annotations(run, write):
     error, note = document["runs"][0]["results"]
     assert r"{{0}} \[a\](b)" in error["message"]["text"]
     place = error["locations"][0]["physicalLocation"]
-    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("a%20b%2Cc%25.hip", 1)
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == (
+        "a%20b%2Cc%25.hip",
+        1,
+    )
     assert (error["level"], note["level"]) == ("error", "warning")

@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 
-from gpudefs import FileError, LimitError, defines
+from gpudefs import FileError, LimitError
 from gpudefs.guards import analyze, evaluate_condition, macro_values
 from gpudefs.preprocessor import overrides, scopes, walk
 from tools.programs import compare_program
@@ -200,7 +200,9 @@ def test_a_missing_header_reaches_the_macros_of_each_file_that_includes_it(write
 
 
 def test_a_name_that_says_amd_is_not_unknown():
-    answer = evaluate_condition("defined __AMDGCN_NEW__", targets="gfx90a", lang="c", clang="rocm-6.4")
+    answer = evaluate_condition(
+        "defined __AMDGCN_NEW__", targets="gfx90a", lang="c", clang="rocm-6.4"
+    )
     assert answer.not_taken == ("gfx90a",)
 
 

@@ -86,7 +86,10 @@ def test_a_missing_header_lowers_an_error_to_a_warning(tree):
 
 
 def test_a_macro_keeps_what_it_may_be_under_each_option(tree):
-    text = "#ifdef FAST / #if __GFX9__ / #define HAS_DOT 1 / #else / #define HAS_DOT 0 / #endif / #endif"
+    text = (
+        "#ifdef FAST / #if __GFX9__ / #define HAS_DOT 1 / #else / #define HAS_DOT 0"
+        " / #endif / #endif"
+    )
     assert brief(tree({"k.hip": f"{text} / #if HAS_DOT / {DOT} / #endif"}, notes=True)) == []
 
 

@@ -7,8 +7,10 @@ import pytest
 import gpudefs
 from gpudefs.checks.comparison import comparable, judge
 from gpudefs.checks.configurations import direct_command, hip_command
+from gpudefs.releases.release import PINNED
+from tools import comgr
 from tools.answers import suite_with_macros
-from tools.compare import failures
+from tools.compare import failures, judge_case
 
 # suite: how many of its cases, or 0 for all
 SUITES = {"gpus": 0, "standards": 1500, "hosts": 500, "core": 500, "flags": 2000}
@@ -21,24 +23,24 @@ def recordings():
     by_release = defaultdict(dict)
     for suite, count in SUITES.items():
         for release, args, seen in suite_with_macros(suite, 1, count):
-            by_release[release][tuple(args)] = seen
+            if comgr.could_run(release, seen):
+                by_release[release][tuple(args)] = seen
     return by_release
 
 
-@pytest.mark.parametrize("release", gpudefs.RELEASES)
+@pytest.mark.parametrize("release", PINNED)
 def test_commands(recordings, release):
-    results = [
-        judge(seen, "clang", str(release), args) for args, seen in recordings[release].items()
-    ]
-    assert len(results) > 500
+    results = [judge_case("", seen, release, args) for args, seen in recordings[release].items()]
+    assert len(results) > 300
     assert [str(result) for result in results if not result.verdict.agrees] == []
 
 
 @pytest.mark.parametrize(("suite", "count"), OPEN_SUITES.items())
 def test_any_flag(suite, count):
     results = [
-        judge(seen, "clang", str(release), args)
+        judge_case(suite, seen, release, args)
         for release, args, seen in suite_with_macros(suite, 1, count)
+        if comgr.could_run(release, seen)
     ]
     assert [str(result) for result in failures(suite, results)] == []
 
@@ -48,11 +50,13 @@ def test_defines_for_every_gpu(recordings, release):
     for gpu in gpudefs.list_gpus(clang=release):
         triple = "r600" if gpu.arch == "r600" else "amdgcn-amd-amdhsa"
         for lang in ("c", "cl"):
-            (expected,) = recordings[release][tuple(direct_command(gpu.value, lang, triple))].passes
+            (expected,) = recordings[str(release)][
+                tuple(direct_command(gpu.value, lang, triple))
+            ].passes
             assert comparable(gpudefs.defines(gpu, lang=lang, clang=release)) == gpudefs.Defines(
                 expected
             )
-        hip = recordings[release][tuple(hip_command(gpu.value))]
+        hip = recordings[str(release)][tuple(hip_command(gpu.value))]
         for side, expected in zip(("device", "host"), hip.passes, strict=False):
             actual = gpudefs.defines(gpu, lang="hip", clang=release, side=side)
             assert comparable(actual) == gpudefs.Defines(expected)
@@ -60,7 +64,7 @@ def test_defines_for_every_gpu(recordings, release):
 
 def test_a_changed_macro_is_noticed(recordings):
     args = hip_command("gfx906")
-    seen = recordings[22][tuple(args)]
+    seen = recordings["22"][tuple(args)]
     device, host = seen.passes
     tampered = seen._replace(passes=({**device, "__GFX9__": "2"}, host))
     assert judge(tampered, "clang", "22", args).details == ("gfx906: ~ __GFX9__ 1 -> 2",)

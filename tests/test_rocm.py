@@ -6,9 +6,8 @@ import pytest
 
 import gpudefs
 from gpudefs import CannotTellError, ReleaseError, UnknownGPUError, defines, from_command
-from gpudefs.releases.release import ROCM, SNAPSHOTS
 from gpudefs.releases.versions import parse_version, parse_versions
-from tools.compare_snapshots import compare_snapshot
+from tools.compare_derived import BUILDS, compare_left_out
 from tools.rocm_libraries import WHEELS, amds_gpus
 
 HIP = "-x hip --offload-arch=gfx90a"
@@ -49,13 +48,31 @@ def test_the_target_only_set_is_wholly_known(rocm):
         assert f"-D{gpu.macro}=1" in macros.flags()
 
 
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_measured_build_can_be_derived_from_the_others(build):
+    answered, known, total, wrong = compare_left_out(build, 1, 60)
+    assert (wrong, answered > 20) == ([], True)
+    assert total > known > 0.9 * total
+
+
 @pytest.mark.parametrize(
-    "release", [*map(ROCM.get, ("5.4", "6.2", "6.4", "7.2", "10.0")), SNAPSHOTS[22]], ids=str
+    ("name", "llvm", "hip", "is_measured"),
+    [
+        ("rocm-7.2", 22, "7.2", True),
+        ("rocm-7.9", 20, "7.1", False),
+        ("rocm-10.0", 23, "7.15", False),
+    ],
 )
-def test_known_macros_against_the_releases_around(release):
-    answered, known, unknown, wrong = compare_snapshot(release, 1, 40)
-    assert (wrong, answered > 10) == ([], True)
-    assert known > 9 * unknown > 0
+def test_the_table_of_releases(run, name, llvm, hip, is_measured):
+    row = next(line for line in run("releases").out.splitlines() if line.startswith(f"{name} "))
+    assert row.split()[1:3] == [f"{llvm}.0.0git", hip]
+    assert row.endswith("measured") == is_measured
+
+
+def test_an_installation_names_its_release(write, tmp_path):
+    write("rocm/.info/version", "7.2.0-43\n")
+    device, _ = from_command(f"{tmp_path}/rocm/bin/amdclang++ {HIP} -c k.cpp")
+    assert device.clang == "rocm-7.2"
 
 
 def test_version_macros_and_cited_facts():
@@ -97,7 +114,7 @@ def test_compilers_that_are_not_covered(text):
 def test_a_range_of_rocm_releases():
     names = [version.name for version in parse_versions("rocm>=6.3,<7.2")]
     assert names == ["rocm-6.3", "rocm-6.4", "rocm-7.0", "rocm-7.1"]
-    assert len(parse_versions("rocm==7")) == 3
+    assert [v.name for v in parse_versions("rocm>=7.9,<7.11")] == ["rocm-7.9", "rocm-7.10"]
 
 
 def test_a_gpu_on_which_the_neighbours_disagree():

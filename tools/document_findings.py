@@ -1,4 +1,4 @@
-"""Write `docs/findings.md` from the checks' own descriptions: `python -m tools.document_findings`."""
+"""Write `docs/findings.md` from the checks' descriptions: `python -m tools.document_findings`."""
 
 import textwrap
 from pathlib import Path

@@ -495,5 +495,5 @@ MACROS: dict[tuple[int, str], str] = {
     (35, "-CLINKAGE"): "21+",
 }
 
-# The names in the conditions.
+# The names in conditions.
 TESTED = frozenset(("ATOMIC_VAR_INIT", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_3_0", "__OPENCL_CPP_VERSION__", "__OPENCL_C_VERSION__", "__SPIRV__", "__SPIR__", "__opencl_c_ext_image_raw10_raw12", "__opencl_c_ext_image_unorm_int_2_101010", "__opencl_c_ext_image_unsigned_10x6_12x4_14x2", "__opencl_c_generic_address_space", "__opencl_c_subgroups", "__undef___opencl_c_atomic_order_seq_cst", "__undef___opencl_c_atomic_scope_all_devices", "__undef___opencl_c_atomic_scope_device", "__undef___opencl_c_read_write_images", "__undef___opencl_c_work_group_collective_functions", "cl_intel_device_side_avc_motion_estimation", "cl_intel_subgroups", "cl_khr_depth_images", "cl_khr_fp16", "cl_khr_fp64", "cl_khr_subgroups", "defined"))

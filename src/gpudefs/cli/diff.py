@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gpudefs.api.configuration import defines
+from gpudefs._tables.devices import DEVICES
+from gpudefs.api.passes import Pass, get_pass
+from gpudefs.backend import AMDGPUSubtarget
 from gpudefs.cli import options as shared
 from gpudefs.cli.output import write_json, write_lines, write_table
-from gpudefs.errors import CommandError
+from gpudefs.errors import CannotTellError, CommandError
 from gpudefs.macros.defines import Defines
 from gpudefs.releases.versions import parse_version
 
@@ -43,8 +45,8 @@ def run(options: Namespace) -> int:
     if max(map(len, choices.values())) != 2:
         raise CommandError("give two targets, or give --clang, --side or --lang twice")
     sides = [{name: values[end] for name, values in choices.items()} for end in (0, -1)]
-    old, new = (
-        defines(
+    passes = [
+        get_pass(
             shared.read_target(s["target"]),
             lang=s["lang"],
             clang=s["clang"],
@@ -53,16 +55,18 @@ def run(options: Namespace) -> int:
             harmless=options.harmless,
         )
         for s in sides
-    )
-    difference = old.diff(new)
+    ]
+    old, new = (each.defines for each in passes)
+    difference, hardware = old.diff(new), _hardware_differences(*passes)
     if options.format == "json":
-        write_json(difference._asdict())
+        write_json({**difference._asdict(), "hardware": hardware})
         return 0
-    rows = {name: (_ABSENT, text) for name, text in difference.added.items()}
-    rows |= {name: (text, _ABSENT) for name, text in difference.removed.items()}
-    rows |= difference.changed
-    rows |= {name: (_shown(old, name), _shown(new, name)) for name in difference.unknown}
-    titles = (
+    known = {name: (_ABSENT, text) for name, text in difference.added.items()}
+    known |= {name: (text, _ABSENT) for name, text in difference.removed.items()}
+    known |= difference.changed
+    unknown = {name: (_shown(old, name), _shown(new, name)) for name in difference.unknown}
+    rows = [(name, *part[name]) for part in (known, unknown) for name in sorted(part)]
+    titles = [
         " ".join(
             str(parse_version(side[n]).release if "roc" in side[n] else f"clang {side[n]}")
             if n == "clang"
@@ -71,12 +75,42 @@ def run(options: Namespace) -> int:
             if len(choices[n]) == 2
         )
         for side in sides
-    )
+    ]
     if rows:
-        write_table([("MACRO", *titles), *((name, *rows[name]) for name in sorted(rows))])
+        write_table([("MACRO", *titles), *rows])
     else:
         write_lines(["no macro differs" if old == old.known() == new else "no known macro differs"])
+    if hardware:
+        write_lines([""])
+        write_table(
+            [("HARDWARE", *titles), *((name, *map(_cell, v)) for name, v in hardware.items())]
+        )
     return 0
+
+
+def _hardware_differences(old: Pass, new: Pass) -> dict[str, tuple[object, object]]:
+    """What two GPUs differ in that no macro says."""
+    if "host" in (old.side, new.side) or old.target == new.target:
+        return {}
+    try:
+        first, second = _hardware(old), _hardware(new)
+    except CannotTellError:
+        return {}
+    names = {**first, **second}
+    return {n: (first.get(n), second.get(n)) for n in names if first.get(n) != second.get(n)}
+
+
+def _hardware(compiled: Pass) -> dict[str, object]:
+    target = compiled.target_info
+    facts: dict[str, object] = {"wavefront size": compiled.wavefront_size}
+    if target.cpu in DEVICES:
+        facts["LDS bytes"] = AMDGPUSubtarget(str(target.triple), target.cpu).device.lds_size
+    features = [name for name, is_on in target.init_feature_map().items() if is_on]
+    return facts | dict.fromkeys(sorted(features), True)
+
+
+def _cell(value: object) -> str:
+    return "yes" if value is True else "-" if value is None else str(value)
 
 
 def _shown(macros: Defines, name: str) -> str:

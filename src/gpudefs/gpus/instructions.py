@@ -14,7 +14,7 @@ ENCODING_SUFFIXES = ("_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp")
 def _gpus_by_instruction(reference: Release) -> Mapping[str, frozenset[str]]:
     from gpudefs._tables.instructions import GPUS, MEMBERS
 
-    found = {}
+    found: dict[str, frozenset[str]] = {}
     for group, members in MEMBERS.items():
         gpus = frozenset(words_for(GPUS[group], reference))
         found |= dict.fromkeys(words_for(members, reference), gpus)

@@ -156,7 +156,9 @@ def _walk(
 
     def walk_exactly() -> ProjectWalk:
         has_flags = any(group.environment.user_macros for unit in units for group in unit.groups)
-        return ProjectWalk(project, Mode.STRICT if has_flags else Mode.EXACT, CHECKS).walk_all(units)
+        return ProjectWalk(project, Mode.STRICT if has_flags else Mode.EXACT, CHECKS).walk_all(
+            units
+        )
 
     exact = None if has_project else walk_exactly()
     if exact:
@@ -165,7 +167,9 @@ def _walk(
     found = occurrences_in(main, project, silencing)
     if exact or any(each.level == ERROR for each in found):
         exact = exact or walk_exactly()
-        found = list(confirmed(found, occurrences_in(exact, project, silencing), project.tree.files))
+        found = list(
+            confirmed(found, occurrences_in(exact, project, silencing), project.tree.files)
+        )
     return _Walks(main, exact, found)
 
 
@@ -275,7 +279,7 @@ def _listed(names: Iterable[str]) -> Iterable[str]:
 
 
 def _paths(files: Path | Iterable[Path]) -> list[str]:
-    paths = list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    paths = [os.fspath(p) for p in ([files] if isinstance(files, str | os.PathLike) else files)]
     if not paths:
         raise FileError("there is no file to read")
     return paths

@@ -58,7 +58,8 @@ def hints(walk: ProjectWalk, project: Project, malformed: dict[str, str]) -> Ite
     computed = Counter(event.header for event in missed if event.header == event.at.text)
     if computed:
         names = [name for name, _ in computed.most_common()]
-        yield f"give -D for {some_of(names, 3)}, which {counted(computed.total(), '#include line')} cannot do without"
+        lines = counted(computed.total(), "#include line")
+        yield f"give -D for {some_of(names, 3)}, which {lines} cannot do without"
     if ambiguous := project.tree.ambiguous:
         name, directories = min(ambiguous.items())
         more = (

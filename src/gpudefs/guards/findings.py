@@ -23,7 +23,7 @@ _UNCONFIRMED = "unless an option or a header that was not found changes that"
 
 def occurrences_in(walk: ProjectWalk, project: Project, silencing: Silencing) -> list[Occurrence]:
     """Each has one level for all its passes. Any but a sure one has its condition in words."""
-    found = []
+    found: list[Occurrence] = []
     for inspection, checks in walk.inspections:
         evidence = Evidence(inspection, project.tree.files, project.lone_headers, silencing)
         for occurrence in chain.from_iterable(check.occurrences(evidence) for check in checks):

@@ -20,7 +20,7 @@ _DEEPEST_MACRO = 3
 
 
 class Function(NamedTuple):
-    """`name` is what other code mentions to use it. For a member of a template, that is the class."""
+    """`name` is what other code mentions to use it: for a member of a template, the class."""
 
     name: str
     is_kernel: bool

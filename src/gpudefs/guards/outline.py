@@ -108,7 +108,8 @@ class Outline:
             elif block is None:
                 self.is_balanced, pending = False, ""
             else:
-                block, pending = block.parent, _after_block(block)
+                pending = _after_block(block)
+                block = block.parent
             starts.append(brace.end())
             states.append(_State(block, pending))
         self._states[code] = starts, states

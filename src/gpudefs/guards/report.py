@@ -1,15 +1,15 @@
 """The results of an analysis."""
 
 from collections.abc import Iterator, Mapping
-from typing import Final, Literal
+from typing import Literal
 
 from attrs import Factory, field, frozen
 
 HOST = "host"
 Level = Literal["error", "warning", "note"]
-ERROR: Final = "error"
-WARNING: Final = "warning"
-NOTE: Final = "note"
+ERROR: Level = "error"
+WARNING: Level = "warning"
+NOTE: Level = "note"
 LEVELS: tuple[Level, ...] = (ERROR, WARNING, NOTE)
 
 

@@ -67,7 +67,8 @@ class Tree:
 
     def _listing(self, directory: str) -> Iterator[str]:
         """Links come last, so that a file is known by its real place if that is in the tree."""
-        pending, links = [os.path.normpath(directory)], []
+        pending = [os.path.normpath(directory)]
+        links: list[str] = []
         while pending or links:
             path = pending.pop() if pending else links.pop(0)
             if os.path.isfile(path):

@@ -120,7 +120,7 @@ def _merged(
             return max(filter(None, values), key=lambda each: each.lacked_in is not None)
         plain = set(map(without_chain, values))
         return plain.pop() if len(plain) == 1 else None
-    if not isinstance(key, str):
+    if isinstance(key, tuple):
         # Only macros have causes that anyone reads. One value for all lets more headers replay.
         return Unknown(NO_CAUSES) if key[0] in ("once", "seen", "exposed") else Unknown(causes)
     unknowns = [value for value in values if isinstance(value, Unknown)]

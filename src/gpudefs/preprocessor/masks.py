@@ -69,7 +69,7 @@ class Reach(NamedTuple):
         return Reach(sure, possible, joined(own, outer.causes) if possible & ~outer.sure else own)
 
     def either(self, other: "Reach") -> "Reach":
-        """The place is reached in two ways. The causes are those of the simpler, if that will do."""
+        """The place is reached in two ways. The simpler one's causes are kept, if they will do."""
         sure, possible = self.sure | other.sure, self.possible | other.possible
         if sure == possible:
             return Reach(sure, possible)

@@ -51,7 +51,7 @@ def after_undef(missing: Missing) -> Missing:
 
 
 def meaning_if_absent(name: str, undefined: Undefined | None, missing: Missing | None) -> Meaning:
-    """What a name means that the files read so far do not define; None if it is surely undefined."""
+    """What a name means that the files read so far do not define; None if surely undefined."""
     since = undefined.since if undefined else 0
     if since is None or not missing:
         return None

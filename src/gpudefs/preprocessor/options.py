@@ -1,4 +1,4 @@
-"""What the name of a macro that nothing defines says about it, as an option of a project's build."""
+"""What the name of a macro that nothing defines says about it as an option of the build."""
 
 import re
 from functools import lru_cache

@@ -28,7 +28,7 @@ class Overrides:
     def __init__(self) -> None:
         self._keys: dict[str, Hashable] = {}
         self._by_family: dict[str, set[Any]] = {}
-        # For the current state: by family, the names that were written since they were last looked at.
+        # For the current state: by family, the names that were written since the last look.
         self._pending: dict[str, set[Any]] = {}
 
     def expose(self, state: State, name: str, passes: int) -> None:

@@ -14,7 +14,7 @@ class Sources:
         self._by_file: dict[tuple[str, bool], Source] = {}
 
     def get(self, file: File) -> Source:
-        """Raises `FileError` or `SourceError` if the file cannot be read or its `#if` do not pair."""
+        """An unreadable file is a `FileError`, and an `#if` that does not pair a `SourceError`."""
         key = (file.identity, file.is_system)
         if key not in self._by_file:
             text = read_text(file.path, MAX_SOURCE_SIZE)

@@ -21,8 +21,9 @@ from gpudefs.preprocessor.missing import Undefined
 ASM = Kind(
     "asm",
     "Inline assembly uses an instruction or a modifier that a GPU lacks",
-    "The assembler rejects it, late in the build. Mnemonics, suffixes such as `_dpp`, and modifiers "
-    "such as `glc`, `sc0` and `row_bcast` are checked. Text that no AMD GPU knows is left alone.",
+    "The assembler rejects it, late in the build. Mnemonics, suffixes such as `_dpp`, and "
+    "modifiers such as `glc`, `sc0` and `row_bcast` are checked. Text that no AMD GPU knows is "
+    "left alone.",
     "Put the statement under an #if that names the GPUs which have it, with a fallback in C++.",
     example="""\
 __global__ void load(int *p) {

@@ -116,7 +116,7 @@ class Builtins(Check):
                 emission = (back_end if use.lack is _Lack.BACK_END else front_end).at(use.site)
             if use.lack is _Lack.WAVE_SIZE:
                 # Libraries keep the code for both sizes side by side, in templates.
-                emission = Emission(*[emission.surely] * 3)
+                emission = Emission(emission.surely, emission.surely, emission.surely)
             if use.is_in_complex_macro and emission.surely:
                 emission = emission._replace(surely=0, condition="if the macro's text is compiled")
             yield from where_emitted(found, emission)

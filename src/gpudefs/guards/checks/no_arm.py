@@ -22,7 +22,7 @@ NO_ARM = Kind(
     "no-arm",
     "A name is defined for other GPUs only",
     "An `#if` defines a macro, a type or a function for some GPUs. Another GPU takes no branch (or "
-    "*arm*) that defines it, and its code uses the name all the same, so that code does not compile.",
+    "*arm*) that defines it, and its code uses the name all the same, so it does not compile.",
     "Add a branch for these targets, or an #else.",
     example="""\
 #if !defined(__HIP_DEVICE_COMPILE__) || defined(__GFX9__)

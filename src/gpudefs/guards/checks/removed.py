@@ -29,8 +29,8 @@ REMOVED = Kind(
     "removed",
     "A macro that the release has removed is used",
     "clang 22 and ROCm 7.2 no longer define `__AMDGCN_WAVEFRONT_SIZE` and "
-    "`__AMDGCN_WAVEFRONT_SIZE__`. In code that is an error. In an `#if` the name silently counts as "
-    "0. A branch that names only retired GPUs is a note.",
+    "`__AMDGCN_WAVEFRONT_SIZE__`. In code that is an error. In an `#if` the name silently counts "
+    "as 0. A branch that names only retired GPUs is a note.",
     "In device code, use warpSize, or where a constant is needed choose by family. In host code, "
     "read hipDeviceProp_t::warpSize.",
     example="""\
@@ -201,8 +201,8 @@ def _wrong_sizes(evidence: Evidence) -> Iterator[Occurrence]:
             if not use.is_in_code and use.at.file in related
         )
         message = (
-            f"without the wavefront macros, {event.name or 'this branch'} is {event.new} for {WHO}, "
-            f"where it was {event.old}"
+            f"without the wavefront macros, {event.name or 'this branch'} is {event.new} for "
+            f"{WHO}, where it was {event.old}"
         )
         cause, place = (event.at.file, reach.possible), Place.of(event.at)
         yield Occurrence(CHANGES, cause, place, reach.only(~explained), ERROR, message, FIX)

@@ -18,8 +18,8 @@ from gpudefs.targets.builtins import PREFIX, is_unselectable, profiles_having
 SIBLING = Kind(
     "sibling",
     "A list of GPUs leaves out one that belongs in it",
-    "The list names another GPU of the same architecture, or it is older than the target, which then "
-    "gets an empty stub. The target silently takes a slower or a wrong path.",
+    "The list names another GPU of the same architecture, or it is older than the target, which "
+    "then gets an empty stub. The target silently takes a slower or a wrong path.",
     "Add the target, or test its family, such as __GFX11__.",
     example="#if defined(__gfx1100__) || defined(__gfx1101__)\n#define HAS_WMMA 1\n#endif",
     fixed="#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif",

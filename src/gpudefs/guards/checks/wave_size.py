@@ -25,10 +25,10 @@ from gpudefs.preprocessor.scanner import CODE, Directive, Source, identifiers
 WAVE_SIZE = Kind(
     "wave-size",
     "A wavefront size is wrong for a GPU, or differs between host and device",
-    "gfx8 and gfx9 run 64 lanes, and later GPUs 32. A macro, a constant or a function that is named "
-    "for that size and has the other value gives wrong shuffles and reductions, with no error. The "
-    "host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, and a struct "
-    "with such an array has two layouts.",
+    "gfx8 and gfx9 run 64 lanes, and later GPUs 32. A macro, a constant or a function that "
+    "is named for that size and has the other value gives wrong shuffles and reductions, with no "
+    "error. The host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, "
+    "and a struct with such an array has two layouts.",
     "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
     "code, read hipDeviceProp_t::warpSize.",
     example="""\
