@@ -286,3 +286,20 @@ def test_like_lists_only_where_the_targets_part(run, write):
     ]
     assert ["s_waitcnt" in finding.message for finding in report.findings] == [True]
     assert "gfx1250 has: 8" in run("guards", "src", "--targets=gfx1250", "--like=gfx1201").out
+
+
+@pytest.mark.parametrize(
+    ("text", "is_broken"),
+    [
+        ("static constexpr unsigned lanes = warpSize;", True),
+        ("#define LANES warpSize / " + kernel("__shared__ int part[256/LANES];"), True),
+        (kernel("static_assert(warpSize == 64);"), True),
+        (kernel("const int lanes = warpSize; *p = lanes;"), False),
+        (kernel("constexpr int lanes = Traits::warpSize;"), False),
+        ("template <int warpSize> void f() { constexpr int half = warpSize >> 1; }", False),
+    ],
+)
+def test_warp_size_is_no_constant_since_rocm_7(found, text, is_broken):
+    """ROCm/apex pull request 231 dates the change."""
+    assert [kind for kind, *_ in found(text, clang="rocm-7.0")] == ["removed"] * is_broken
+    assert found(text, clang="rocm-6.4") == []

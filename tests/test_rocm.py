@@ -7,6 +7,7 @@ import pytest
 import gpudefs
 from gpudefs import CannotTellError, ReleaseError, UnknownGPUError, defines, from_command
 from gpudefs.releases.versions import parse_version, parse_versions
+from tests.judging import disagreements
 from tools.compare_derived import BUILDS, compare_left_out
 from tools.rocm_libraries import WHEELS, amds_gpus
 
@@ -196,3 +197,8 @@ def test_the_commands(run):
     assert "gfx950" not in run("list", "--rocm", "6.3").out
     assert "ROCm 6.4" in run("info", "gfx950", "--rocm", "6.4").out
     assert "unknown" in run("diff", "gfx90a", "--clang", "19", "--clang", "rocm-6.4").out
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_the_place_of_the_spirv_pass(build):
+    assert disagreements(f"{HIP} --offload-arch=amdgcnspirv".split(), [build]) == []

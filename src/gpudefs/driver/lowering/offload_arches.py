@@ -49,7 +49,8 @@ def offload_arches(
         return [NamedGPU(*item) for item in chosen.items()]
     for problem in combination_problems(list(chosen), release):
         raise TargetIDError(problem)
-    spirv_last = release in rules.SPIRV_PASS_COMES_LAST
+    # That order came with the new offload driver, which AMD's builds do not use for HIP.
+    spirv_last = release in rules.SPIRV_PASS_COMES_LAST and not release.rocm
     order = sorted(chosen, key=lambda target: (spirv_last and target.gpu is None, str(target)))
     if release in rules.PASSES_GO_BY_AGE:
         order.sort(key=lambda target: list(BY_NAME).index(target.processor))

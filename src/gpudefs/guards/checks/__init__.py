@@ -11,6 +11,7 @@ from gpudefs.guards.checks.removed import RemovedMacros
 from gpudefs.guards.checks.siblings import Siblings
 from gpudefs.guards.checks.stops import Stops
 from gpudefs.guards.checks.versions import VersionTests
+from gpudefs.guards.checks.warp_size_constant import WarpSizeAsConstant
 from gpudefs.guards.checks.wave_size import WaveSizes
 
 CHECKS: tuple[type[Check], ...] = (
@@ -21,6 +22,7 @@ CHECKS: tuple[type[Check], ...] = (
     InlineAssembly,
     WaveSizes,
     RemovedMacros,
+    WarpSizeAsConstant,
     ChangesBetweenReleases,
     VersionTests,
     Misspellings,

@@ -30,7 +30,8 @@ REMOVED = Kind(
     "A macro that the release has removed is used",
     "clang 22 and ROCm 7.2 no longer define `__AMDGCN_WAVEFRONT_SIZE` and "
     "`__AMDGCN_WAVEFRONT_SIZE__`. In code that is an error. In an `#if` the name silently counts "
-    "as 0. A branch that names only retired GPUs is a note.",
+    "as 0. Since ROCm 7.0, `warpSize` is no longer a constant, so it cannot size a shared array or "
+    "initialise a constexpr. A branch that names only retired GPUs is a note.",
     "In device code, use warpSize, or where a constant is needed choose by family. In host code, "
     "read hipDeviceProp_t::warpSize.",
     example="""\

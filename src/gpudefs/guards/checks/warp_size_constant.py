@@ -1,0 +1,63 @@
+"""`warpSize` where a constant expression is needed, which ROCm 7.0 ended.
+
+AMD's fixes to its own projects date the change: ROCm/apex pull request 231, and ROCm/bitsandbytes
+pull request 86.
+"""
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+from packaging.version import Version
+
+from gpudefs.guards.checks.base import Check, Occurrence
+from gpudefs.guards.checks.removed import REMOVED
+from gpudefs.guards.checks.wave_size import FIX
+from gpudefs.guards.evidence import Evidence
+from gpudefs.guards.inspection import Inspection, Use, has_token
+from gpudefs.guards.report import WARNING
+from gpudefs.guards.sites import Site
+from gpudefs.preprocessor.masks import Reach
+from gpudefs.preprocessor.missing import Undefined
+from gpudefs.releases.wording import describe
+
+_NAME = "warpSize"
+_VARIABLE_SINCE = Version("7.0")
+# The start of a statement, up to a place where only a constant may stand.
+_NEEDS_CONSTANT = re.compile(
+    r"\bconstexpr\b[^=(]*=|\b(?:static_assert|if\s+constexpr)\s*\(|\b__shared__\b[^=]*\[[^\]]*$"
+    r"|\b__launch_bounds__\s*\([^()]*$"
+)
+_IS_QUALIFIED = re.compile(r"(?:\.|->|::)\s*$")
+_DECLARED = re.compile(rf"\b(?:int|auto|unsigned|\w+_t)\s+{_NAME}\b")
+
+
+@frozen
+class _NeedsConstant:
+    site: Site
+
+
+class WarpSizeAsConstant(Check):
+    words = _NAME
+
+    def wants(self, walk: Inspection, name: str, meaning: Undefined | None, passes: int) -> int:
+        if name != _NAME:
+            return 0
+        releases = ((bit, label.release.rocm) for bit, label in walk.passes.each(passes))
+        return sum(bit for bit, rocm in releases if rocm and Version(rocm) >= _VARIABLE_SINCE)
+
+    def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
+        before = use.site.before
+        if _NEEDS_CONSTANT.search(before) and not _IS_QUALIFIED.search(before) and has_token(use):
+            walk.emit(_NeedsConstant(use.site), reach)
+
+    def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
+        for event, reach in evidence.seen(_NeedsConstant):
+            place = event.site.place
+            # A constant of the project's own may hide HIP's. One in another file would too, so the
+            # finding is only a warning.
+            if any(_DECLARED.search(item.text) for item in evidence.walk.sources[place.file].items):
+                continue
+            releases = describe(evidence.passes.releases(reach.possible))
+            message = f"a constant is needed here, and {_NAME} is not one in {releases}"
+            yield Occurrence(REMOVED, (_NAME, place.file), place, reach, WARNING, message, FIX)
