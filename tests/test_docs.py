@@ -1,9 +1,9 @@
 """The examples in the README and the docs are run, and what the docs list is held to the code."""
 
 import doctest
-import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,13 +30,9 @@ def blocks(language):
 
 @pytest.fixture(autouse=True)
 def files(write):
-    """A C block starts with a comment that names its file."""
+    """The examples run as if from a checkout."""
     write(".vscode/settings.json", "{}")
-    command = "hipcc --offload-arch=gfx942 -c ../kernel.hip"
-    entry = {"directory": ".", "file": "../kernel.hip", "command": command}
-    write("build/compile_commands.json", json.dumps([entry]))
-    for _, block in blocks("c"):
-        write(block.split()[1], block)
+    shutil.copytree(ROOT / "examples", "examples")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if ">>> " in text(page)])
@@ -69,8 +65,8 @@ def test_recipes(run, command):
     "source", [block for _, block in blocks("python") if "def test_" in block], ids=lambda _: ""
 )
 def test_pytest_examples(pytester, source):
-    pytester.makepyfile(source)
-    assert pytester.runpytest_subprocess().ret == 0
+    shutil.copytree(ROOT / "examples", pytester.path / "examples", dirs_exist_ok=True)
+    assert pytester.runpytest_subprocess(pytester.makepyfile(source)).ret == 0
 
 
 @pytest.mark.parametrize("page", PAGES)

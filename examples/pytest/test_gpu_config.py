@@ -7,8 +7,9 @@ import pytest
 import gpudefs
 from gpudefs.guards import analyze
 
+PROJECT = Path(__file__).parents[1] / "hip_project"
 GPU_TARGETS = "gfx90a:xnack+;gfx942;gfx1100"
-FLAGS = ["-O3", "-std=c++17", "-munsafe-fp-atomics"]
+FLAGS = ["-O3", "-std=c++17", "-munsafe-fp-atomics", "-include", str(PROJECT / "config.h")]
 COMPILERS = ">=19,<24"
 
 
@@ -19,10 +20,10 @@ def test_arithmetic(gpu_defines):
     assert "__FAST_MATH__" not in gpu_defines
 
 
-@pytest.mark.gpu_targets(GPU_TARGETS)
-def test_the_header_knows_the_wavefront_size(gpu_target):
-    header = Path(__file__).parents[1] / "warp.h"
-    says_32, _ = analyze(header, targets=[gpu_target], flags=FLAGS).branches
-    assert (32 if says_32.taken else 64) == gpudefs.wavefront_size(
-        gpu_target, lang="hip", flags=FLAGS
-    )
+@pytest.mark.gpu_targets(GPU_TARGETS, lang="hip", clang="rocm-7.2", flags=FLAGS)
+def test_a_tile_is_one_wavefront(gpu_target, gpu_defines):
+    assert gpu_defines.evaluate("TILE") == gpudefs.wavefront_size(gpu_target)
+
+
+def test_nothing_breaks_for_the_gpus_that_we_ship_for():
+    assert analyze(PROJECT, targets="gfx90a;gfx942", clang="rocm>=6.4,<=7.2").ok
