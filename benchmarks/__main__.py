@@ -35,6 +35,9 @@ def main() -> None:
             macros.in_a_new_process(Path(scratch)),
             projects.guards(Path(scratch), "ggml"),
             projects.guards(Path(scratch), "Composable Kernel"),
+            projects.bare_tree(Path(scratch), "ggml"),
+            projects.beside_a_build(Path(scratch)),
+            projects.many_files(Path(scratch), 20_000),
             projects.check(Path(scratch), 50_000, 200),
             macros.memory(options.configurations),
         ):

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, count, product
 from pathlib import Path
 from random import Random
@@ -96,8 +97,10 @@ def in_a_warm_process() -> Iterator[Row]:
     lines = [_LINE.format(number) for number in range(1800)]
     work = f"`from_command` on a {len(_LINE.split())}-word line with a new `-D`"
     yield _beside_clang(work, gpudefs.from_command, lines, hip)
-    rocm = "the same, for ROCm 6.4"
-    yield _beside_clang(rocm, lambda line: gpudefs.from_command(line, clang="rocm-6.4"), lines, hip)
+    for rocm, kind in (("7.2", "measured"), ("6.4", "derived")):
+        ask = partial(gpudefs.from_command, clang=f"rocm-{rocm}")
+        yield _beside_clang(f"the same, for ROCm {rocm}, which is {kind}", ask, lines, hip)
+    yield from _for_rocm(random, hip)
     sets = [_defines((gpu, "hip", [f"-DN={n}"])) for n in range(9) for gpu in GPUS]
     rows = (
         _beside_clang(f"the slowest format, `{name}`", lambda d, n=name: d.render(n), sets, hip)
@@ -108,6 +111,24 @@ def in_a_warm_process() -> Iterator[Row]:
     conditions = [f"defined(__GFX11__) && N != {number}" for number in range(45)]
     work = f"`evaluate_condition` for all {len(GPUS)} GPUs; clang for one"
     yield _beside_clang(work, evaluate_condition, conditions, hip)
+
+
+def _for_rocm(random: Random, hip: Sequence[Configuration]) -> Iterator[Row]:
+    for rocm in ("7.2", "6.4"):
+        clang = f"rocm-{rocm}"
+        first, *others = [gpu.value for gpu in gpudefs.list_gpus(clang=clang) if gpu.value in GPUS]
+        met = [*product([first], _LANGUAGES, _FLAGS), *product(others, ["hip"], _FLAGS[:1])]
+        for configuration in met:
+            _defines(configuration, clang)
+        unseen = [each for each in product(others, _LANGUAGES, _FLAGS) if each not in met]
+        random.shuffle(unseen)
+        work = f"`defines` for a GPU that is new with these flags, ROCm {rocm}"
+        yield _beside_clang(work, lambda c, r=clang: "__AMDGCN__" in _defines(c, r), unseen, hip)
+    macros = _defines(hip[0], "rocm-7.2")
+    expressions = [f"__SIZEOF_LONG__ * {n} + __clang_major__" for n in range(900)]
+    yield _beside_clang("`evaluate`, a new expression", macros.evaluate, expressions, hip)
+    select = partial(gpudefs.select_target, SHIPPED, clang="rocm-7.2")
+    yield _beside_clang("`select_target` among 8 GPUs", select, SHIPPED * 45, hip)
 
 
 def _beside_libclang(ours: Row, sample: Sequence[Configuration]) -> Row:

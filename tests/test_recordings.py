@@ -23,8 +23,7 @@ def recordings():
     by_release = defaultdict(dict)
     for suite, count in SUITES.items():
         for release, args, seen in suite_with_macros(suite, 1, count):
-            if comgr.could_run(release, seen):
-                by_release[release][tuple(args)] = seen
+            by_release[release][tuple(args)] = seen
     return by_release
 
 
@@ -32,7 +31,7 @@ def recordings():
 def test_commands(recordings, release):
     results = [judge_case("", seen, release, args) for args, seen in recordings[release].items()]
     assert len(results) > 300
-    assert [str(result) for result in results if not result.verdict.agrees] == []
+    assert [str(result) for result in failures("flags", results)] == []
 
 
 @pytest.mark.parametrize(("suite", "count"), OPEN_SUITES.items())

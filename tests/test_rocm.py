@@ -130,7 +130,7 @@ def test_flags_that_upstream_lacks():
     assert from_command(f"{HIP} -parallel-jobs=8", clang="rocm-6.4") == plain
     with pytest.raises(gpudefs.RejectedFlagError):
         from_command(f"{HIP} -parallel-jobs=8", clang=19)
-    with pytest.raises(CannotTellError, match="name the flag as harmless"):
+    with pytest.raises(CannotTellError, match="add --harmless="):
         from_command(f"{HIP} -famd-whatever", clang="rocm-6.4")
 
 

@@ -100,8 +100,9 @@ def run_as_clang(
 
 
 def could_run(release: str, seen: Observation) -> bool:
-    """comgr always names one output file, so it cannot run a command that would write several."""
-    return not (release.startswith("rocm") and "cannot specify -o" in seen.errors)
+    """comgr always names one output file, and lacks the object format that -gmodules needs."""
+    limits = ("cannot specify -o", "no handler registered for module format")
+    return not (release.startswith("rocm") and any(limit in seen.errors for limit in limits))
 
 
 def _as_clang_prints(job: str) -> str:

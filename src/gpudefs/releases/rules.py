@@ -226,6 +226,7 @@ OPENMP_SANITIZES_WITHOUT_XNACK = span("16-22,rocm-7.14")
 
 # AMD's own changes to the driver
 TARGET_FAST_OPTIMIZES = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
+OPENMP_DEVICE_FAILS_ON_APPROX_FLAG = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
 HOST_HAS_COMPILER_RT = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
 FEATURE_FLAGS_OVERRIDE_THE_ID = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")
 OPENMP_DEVICE_GETS_UNSAFE_ATOMICS = AMDChange("rocm-7.0,rocm-7.2,rocm-7.14")

@@ -7,6 +7,7 @@ same thing may earn one.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import Final
 
 from gpudefs.checks.warnings.severity import UNUSED, CommandWarning, WarningOption, is_switch
@@ -110,10 +111,8 @@ def _measured_warnings(arg: Arg, args: Args, toolchain: Toolchain) -> Iterator[C
 
     row = next((ALONE[key] for key in keys_of(arg) if key in ALONE), {})
     mode = _nearest_mode(toolchain)
-    is_overridden = any(
-        family(other) == family(arg) and other != arg
-        for other in args.every[args.every.index(arg) :]
-    )
+    later = dropwhile(lambda other: other != arg, args.every)
+    is_overridden = any(family(other) == family(arg) and other != arg for other in later)
     for (group, *silencers), modes in row.items():
         is_silenced = any(str(other).startswith(tuple(silencers)) for other in args.every)
         if is_silenced or {mode, EVERY_MODE}.isdisjoint(words_for(modes, toolchain.release)):

@@ -37,6 +37,16 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     links_hip = "--hip-link" in args and release in rules.HIP_LINK_MAKES_HOST_HIPS
     if (is_hip or (toolchain.host and links_hip)) and _approximates(args, toolchain):
         yield Arg("-fgpu-approx-transcendentals")
+    elif (
+        toolchain.offload
+        and toolchain.is_device
+        and release in rules.OPENMP_DEVICE_FAILS_ON_APPROX_FLAG
+        and args.has_flag("-fgpu-approx-transcendentals")
+    ):
+        cause = (
+            f"for OpenMP, {release} hands it to its front end under a name that is unknown there"
+        )
+        raise args["-fgpu-approx-transcendentals"].rejected(cause)
 
 
 def _approximates(args: Args, toolchain: Toolchain) -> bool:

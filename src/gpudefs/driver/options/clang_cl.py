@@ -82,11 +82,9 @@ def _known_options(args: Options, release: Release) -> Iterator[Arg]:
     for arg in args:
         if not arg.spelling or exists(arg, release, "cl"):
             yield arg
-        elif arg.spelling.startswith(("/d1", "/d2")):
-            # Most releases ignore any option that starts so.
-            raise unsupported(arg, CLANG_CL, release)
         elif arg.spelling.startswith("/"):
-            raise arg.rejected(f"{release} takes it for a file")
+            # It is a file to this release, unless a catch-all such as /Zc: or /d1 takes it.
+            raise unsupported(arg, CLANG_CL, release)
 
 
 def _as_driver_option(arg: Arg, release: Release) -> Arg | None:
