@@ -54,7 +54,7 @@ def test_nothing_was_checked(check):
 
 
 def test_an_assumed_release_is_named(check):
-    assert "held against clang 23" in check(f"hipcc {A} -c a.cpp").out
+    assert "checked for clang 23" in check(f"hipcc {A} -c a.cpp").out
     assert "held against" not in check(f"clang++-19 {A} -c a.hip").out
 
 

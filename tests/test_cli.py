@@ -94,7 +94,7 @@ def test_help_has_an_example(run, command):
         (["defines", ""], "empty"),
         (["defines", "gfx90a", "-O3"], "after '--'"),
         (["defines", "gfx90a", "--format", "yaml"], "not a format"),
-        (["defines", "gfx940", "--clang", "21"], "(clang 15 to 20 and ROCm 6.2 to"),
+        (["defines", "gfx940", "--clang", "21"], "(clang 15 to 20 and ROCm 5.5 to"),
         (["defines", "gfx90a", "-o", "no/such/directory"], "cannot write"),
         (["cc", "--format", "flags", "--", "-xhip"], "2 passes"),
         (["list", "--", "-O3"], "not expected"),

@@ -95,26 +95,26 @@ def test_openmp_offload():
         (
             {"target": "gfx940", "clang": 21},
             "UnknownGPUError",
-            r"^clang 21 does not know 'gfx940' \(clang 15 to 20 and ROCm 6.2 to 7.1 do\)$",
+            r"^clang 21 does not know 'gfx940' \(clang 15 to 20 and ROCm 5.5 to 7.1 do\)$",
         ),
         ({"target": "tahity"}, "UnknownGPUError", "did you mean 'tahiti'"),
         ({"target": "native", "lang": "hip"}, "CannotTellError", "depends on the machine"),
         ({"target": "cypress", "lang": "hip"}, "UnknownGPUError", "r600 GPU"),
         ({"target": "gfx90a:xnak+"}, "TargetIDError", "did you mean 'xnack'"),
-        ({"target": "gfx900:xnack+", "clang": 11}, "TargetIDError", "clang 12 to 23 do"),
+        ({"target": "gfx900:xnack+", "clang": 11}, "TargetIDError", "clang 12 to 23 and ROCm"),
         ({"target": "gfx90a,gfx942", "lang": "hip", "clang": 21}, "CommandError", "give one GPU"),
         ({"target": "MI300X"}, "UnknownGPUError", "write 'gfx942'"),
         ({"flags": "-mcpu=gfx900"}, "CommandError", "another GPU"),
         ({"lang": "hip", "flags": "--cuda-host-only"}, "CommandError", "other pass"),
         ({"clang": "6.4"}, "ReleaseError", "ROCm version"),
         ({"lang": "opencl"}, "LanguageError", "did you mean 'cl'"),
-        ({"lang": "clcpp", "clang": 12}, "LanguageError", "clang 13 to 23 do"),
+        ({"lang": "clcpp", "clang": 12}, "LanguageError", "clang 13 to 23 and ROCm"),
         ({"side": "host"}, "LanguageError", "no host side"),
         ({"side": "gpu", "lang": "hip"}, "LanguageError", "'gpu'"),
         (
             {"lang": "c++", "flags": "-std=c++23", "clang": 14},
             "LanguageStandardError",
-            r"clang 17 to 23 do\); did you mean 'c\+\+2b'",
+            r"clang 17 to 23 and ROCm .* do\); did you mean 'c\+\+2b'",
         ),
         ({"flags": "-std=c++17"}, "LanguageStandardError", "not for the language 'c'"),
         (
@@ -128,7 +128,7 @@ def test_openmp_offload():
         ({"clang": "9"}, "ReleaseError", "clang 10 to 23 are"),
         ({"clang": "rocm6"}, "ReleaseError", "'rocm6' is not a ROCm version"),
         ({"flags": "-fsycl", "clang": 20}, "UnsupportedFlagError", "'-fsycl'"),
-        ({"flags": "-fapprox-func", "clang": 13}, "RejectedFlagError", "clang 14 to 23 do"),
+        ({"flags": "-fapprox-func", "clang": 13}, "RejectedFlagError", "clang 14 to 23 and ROCm"),
         ({"flags": "-D1A"}, "RejectedFlagError", "identifier"),
         ({"flags": ["-DA\nc"]}, "UnsupportedFlagError", "newline"),
         ({"flags": ["O3"]}, "CommandError", "not a flag"),
@@ -136,7 +136,7 @@ def test_openmp_offload():
         ({"flags": ["-Wall -ffast-math"]}, "CommandError", "own word"),
         ({"target": "", "lang": "hip"}, "CommandError", "target is empty"),
         ({"lang": None}, "LanguageError", "'none'"),
-        ({"clang": "9" * 5000}, "ReleaseError", "not covered"),
+        ({"clang": "9" * 5000}, "ReleaseError", "not a clang version"),
         ({"clang": 10**5000}, "ReleaseError", "too many digits"),
         ({"lang": "hip", "host": "amdgcn"}, "TripleError", "not a host's"),
         ({"lang": "hip", "triple": "r600"}, "TripleError", "a host goes in 'host'"),
@@ -192,7 +192,7 @@ defines("gfx90a", lang="hip")
 sys.setprofile(None)
 print(*called)"""
     called = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
-    methods = "set_cpu adjust set_aux_target get_target_defines hardware_interference_sizes"
+    methods = "set_cpu get_target_defines hardware_interference_sizes"
     assert set(methods.split()) <= set(called.split())
 
 
@@ -211,11 +211,11 @@ def test_public_names_have_docstrings():
         ] == []
 
 
-def test_the_plain_command_loads_no_library():
+def test_the_plain_command_loads_only_what_it_needs():
     probe = "import sys, gpudefs.cli.main as m; m.main(['defines', 'gfx90a']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
     assert "gpudefs.targets.amdgcn" in loaded.split()
-    assert {"attrs", "packaging", "gpudefs.targets.x86"}.isdisjoint(loaded.split())
+    assert {"packaging", "gpudefs.targets.x86", "gpudefs.guards"}.isdisjoint(loaded.split())
 
 
 def test_a_target_id_is_a_value():

@@ -59,7 +59,7 @@ def test_an_opencl_feature_follows_its_prerequisites(flags):
 )
 def test_a_harmless_flag_must_suit_every_tool_chain(command, flag):
     results = [compared(20, words.split()) for words in (command, f"{command} {flag}")]
-    assert [result.verdict.name for result in results] == ["SAME", "BOTH_REJECT"]
+    assert [result.verdict.name for result in results] == ["SAME", "CANNOT_TELL"]
 
 
 def test_x86_mitigations_exclude_each_other():
@@ -75,10 +75,10 @@ def test_x86_mitigations_exclude_each_other():
     "flags",
     [
         "--offload-arch=gfx906,gfx908",
-        "--offload-arch=gfx906 -fno-sanitize=address -fsanitize=address",
-        "--offload-arch=gfx906 -Xarch_device -fsanitize=address",
-        "--offload-arch=gfx906:xnack+ -Xarch_device -fsanitize=address",
-        "--offload-arch=gfx906:xnack+ -Xarch_device -fsanitize=undefined",
+        "--offload-arch=gfx906 -fsanitize=address -fno-sanitize=address",
+        "--offload-arch=gfx906 -fsanitize=address",
+        "--offload-arch=gfx906:xnack+ -fsanitize=address",
+        "--offload-arch=gfx906:xnack+ -Xarch_host -fsanitize=address",
     ],
 )
 def test_what_reaches_a_device_pass(language, flags):
@@ -91,6 +91,7 @@ def test_a_bad_denormal_mode_that_is_reset(later):
     assert disagreements(words) == []
 
 
+NOT_ANSWERED = {"BOTH_REJECT", "CANNOT_TELL", "REFUSED"}
 HIP = "-xhip --offload-arch=gfx90a"
 WINDOWS = f"{HIP} --target=x86_64-pc-windows-msvc"
 OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa"
@@ -140,7 +141,7 @@ def test_what_builds_use(command):
 def test_march_names_one_gpu():
     words = f"{OPENMP} -march=gfx90a,gfx942".split()
     assert [compared(release, words).verdict.name for release in (18, 22)] == [
-        "BOTH_REJECT",
+        "CANNOT_TELL",
         "REFUSED",
     ]
 
@@ -230,7 +231,7 @@ def test_never_wrong_where_the_releases_differ(command):
 def test_hip_link_once_chose_the_standard_of_any_language():
     words = ["--target=r600", "-xcl", "--hip-link"]
     assert [compared(r, words).verdict.name for r in (10, 11, 14, 15)] == [
-        *("SAME", "BOTH_REJECT", "BOTH_REJECT", "SAME")
+        *("SAME", "CANNOT_TELL", "CANNOT_TELL", "SAME")
     ]
 
 
@@ -302,7 +303,7 @@ def test_an_aarch64_host_with_no_floating_point():
     ],
 )
 def test_flags_that_are_taken_only_apart_or_elsewhere(command):
-    assert compared(22, command.split()).verdict.name in ("BOTH_REJECT", "REFUSED")
+    assert compared(22, command.split()).verdict.name in NOT_ANSWERED
 
 
 @pytest.mark.parametrize(
@@ -319,14 +320,23 @@ def test_the_place_of_the_spirv_pass():
 
 def test_no_known_combination_is_answered():
     pairs = [
-        flags.split()
-        for flags, row in COMBINATIONS.items()
-        if "linux" in words_for(row, UPSTREAM[22]) and not {"*", "#"}.intersection(flags)
+        [flag, *others.split()]
+        for flag, partners in COMBINATIONS.items()
+        for others, row in partners.items()
+        if "linux" in words_for(row, UPSTREAM[22]) and not {"*", "#"}.intersection(flag + others)
     ]
     verdicts = Counter(compared(22, [*HIP.split(), *pair]).verdict.name for pair in pairs)
-    assert verdicts.keys() == {"BOTH_REJECT", "REFUSED"}
+    assert verdicts and verdicts.keys() <= NOT_ANSWERED
 
 
 def test_a_flag_that_chooses_a_language_needs_an_x():
     with pytest.raises(UnsupportedFlagError, match="give -x"):
         from_command("clang --target=amdgcn -ObjC++ -c a.c")
+
+
+@pytest.mark.parametrize(
+    "flags", ["-Xarch_device -fsanitize=address", "-fno-sanitize=address -fsanitize=address"]
+)
+def test_other_uses_of_sanitizers_are_refused_with_the_rule(flags):
+    with pytest.raises(UnsupportedFlagError, match="Give one -fsanitize="):
+        from_command(f"{HIP} {flags}")

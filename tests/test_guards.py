@@ -44,7 +44,8 @@ def test_the_reported_guards(check):
     report = check(REPORTED, "gfx90a;gfx950;gfx1100;gfx1103", "hip", clang=">=21,<23")
     assert [str(finding) for finding in report.findings] == [
         "main.h:1: warning: the list names gfx1100, gfx1101, gfx1102 but leaves out gfx1103",
-        "main.h:3: error: clang 22 no longer defines __AMDGCN_WAVEFRONT_SIZE (clang 12 to 21 did)",
+        "main.h:3: error: clang 22 no longer defines __AMDGCN_WAVEFRONT_SIZE "
+        "(clang 12 to 21 and ROCm 5.1 to 7.1, 7.9 did)",
         "main.h:5: error: no release of clang defines __gfx9__; did you mean '__GFX9__'?",
         "main.h:8: error: #error unsupported is reached by gfx90a, gfx1100, gfx1103, host",
     ]

@@ -59,7 +59,7 @@ def test_a_failed_comparison_shows_the_macros(run_test):
 def test_markers_add_up_and_unittest_is_refused(pytester):
     pytester.makepyfile(
         """import unittest, pytest
-@pytest.mark.gpu_targets("gfx90a", lang="hip", clang="rocm>=7.1,<10")
+@pytest.mark.gpu_targets("gfx90a", lang="hip", clang="rocm>=7.1,<=7.2")
 class TestPlain:
     @pytest.mark.gpu_targets("gfx942")
     def test_it(self, gpu_defines, gpu_clang):
@@ -77,4 +77,4 @@ class TestOld(unittest.TestCase):
 def test_a_failed_comparison_says_what_is_unknown(run_test):
     body = "assert gpu_defines == gpudefs.defines('gfx906', clang=19)"
     result = run_test("@pytest.mark.gpu_targets('gfx906', clang='rocm-6.4')", body)
-    result.stdout.fnmatch_lines(["*? __GCC_DESTRUCTIVE_SIZE is unknown*"])
+    result.stdout.fnmatch_lines(["*? __BOOL_WIDTH__ is unknown*"])

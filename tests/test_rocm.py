@@ -202,3 +202,14 @@ def test_the_commands(run):
 @pytest.mark.parametrize("build", BUILDS)
 def test_the_place_of_the_spirv_pass(build):
     assert disagreements(f"{HIP} --offload-arch=amdgcnspirv".split(), [build]) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "--target=amdgcn-amd-amdhsa -x cl -cl-std=CL3.0",
+        "-x c -fopenmp --offload-arch=gfx906 -fgpu-approx-transcendentals",
+    ],
+)
+def test_where_amds_builds_differ_from_their_llvm_number(command):
+    assert disagreements(command.split(), BUILDS) == []

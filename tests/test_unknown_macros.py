@@ -28,13 +28,13 @@ def macros():
 )
 def test_an_unknown_macro_never_reads_as_undefined(macros, ask):
     assert not macros.is_known(DISPUTED)
-    with pytest.raises(UnknownMacroError, match="clang 18 to 20, disagree"):
+    with pytest.raises(UnknownMacroError, match="releases around ROCm"):
         ask(macros)
 
 
 @pytest.mark.parametrize("ask", [len, list, dict, gpudefs.Defines.flags, gpudefs.Defines.render])
 def test_the_whole_set_names_the_ways_out(macros, ask):
-    with pytest.raises(UnknownMacroError, match=r"target_only\(\) or known\(\)"):
+    with pytest.raises(UnknownMacroError, match=r"call known\(\) or add --known-only"):
         ask(macros)
     assert ask(macros.known())
 
@@ -45,7 +45,7 @@ def test_it_is_still_a_value(macros):
     assert not copy.is_known(DISPUTED)
     assert macros != macros.known()
     assert macros != dict(macros.known())
-    assert "unknown, perhaps more" in repr(macros)
+    assert " unknown>" in repr(macros)
     assert DISPUTED in macros.diff(macros.known()).unknown
     assert not macros.diff(copy)
     assert DISPUTED not in macros.without(DISPUTED)

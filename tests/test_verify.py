@@ -35,9 +35,15 @@ def test_an_upstream_compiler(compiler, run):
 
 
 @pytest.mark.parametrize(
-    ("change", "status"), [("-D__AMDS_OWN__", 0), ("-U__HAS_FMAF__", 1), ("-D__GFX8__", 1)]
+    ("change", "status"),
+    [
+        ("-U__GCC_DESTRUCTIVE_SIZE", 0),
+        ("-D__AMDS_OWN__", 1),
+        ("-U__HAS_FMAF__", 1),
+        ("-D__GFX8__", 1),
+    ],
 )
-def test_amds_compiler_may_only_add_macros_of_its_own(compiler, run, change, status):
+def test_amds_compiler_may_differ_only_in_unknown_macros(compiler, run, change, status):
     numbers = ("-D__clang_minor__=0", "-D__clang_patchlevel__=0")
     compiler(19, "AMD clang version 19.0.0git (roc-6.4.1)", *numbers, change)
     ran = run("verify", "cc", "--targets", "gfx942")

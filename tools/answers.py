@@ -25,6 +25,11 @@ def macros_of(release: int | str, args: Sequence[str]) -> Observation:
     return installed.observe(release, args)
 
 
+@recorded
+def errors_under_werror(release: int, args: Sequence[str]) -> str:
+    return reference(release).observe(args, with_warnings=True).first_error
+
+
 @contextmanager
 def _beside(release: int, files: Mapping[str, str]) -> Iterator[Compiler]:
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,7 +1,7 @@
 """Run the real compilers beside gpudefs: `python -m tools.compare SUITE [--seed N] [--cases N]`.
 
 Each difference is printed with the command that reproduces it. The suite `werror` judges
-`gpudefs check`, and the others judge the macros.
+the warnings of `gpudefs check`, and the others judge the macros.
 """
 
 import argparse
@@ -11,11 +11,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from gpudefs import from_command
-from gpudefs.checks.commands import check_command
+from gpudefs import GpudefsError, from_command
+from gpudefs.api.commands import results_of
 from gpudefs.checks.comparison import Comparison, Verdict, judge_answer
 from gpudefs.checks.compiler import Observation
-from gpudefs.driver.words.invocation import Context, find_compile
+from gpudefs.checks.problems import Problem, is_definite
+from gpudefs.checks.warnings.problems import warning_problems
+from gpudefs.driver.words.invocation import Context, find_compile, read_invocation
 from gpudefs.releases.release import PINNED, Release
 from gpudefs.releases.versions import parse_version, parse_versions
 from tools import comgr, commands
@@ -32,7 +34,14 @@ _MAY_MISS = {"werror": 0.08}
 def judge_check(seen: Observation, release: Release, words: Sequence[str]) -> Comparison:
     """SAME stands for a command that both clang and `check` pass."""
     context = Context(parse_version(release))
-    problems = check_command(find_compile(words, context), context).problems.get(release, [])
+    try:
+        invocation = read_invocation(find_compile(words, context), context)
+        passes, _ = results_of(invocation)
+        # `check` also finds what the back end rejects, which the reference command never runs.
+        problems = list(warning_problems(invocation.args, passes))
+    except GpudefsError as error:
+        # It is an error of the reference command, which may not be one under -c or -S.
+        problems = [Problem(str(error), is_definite(error) and bool(seen.errors))]
     if any(problem.is_sure for problem in problems):
         verdict = Verdict.BOTH_REJECT if seen.errors else Verdict.REJECTED
     elif problems:

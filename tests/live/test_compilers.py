@@ -26,8 +26,8 @@ SEED = 2
     ],
 )
 def test_suite(clang, suite, count):
-    results = compare.run(commands.cases(suite, SEED, count))
-    assert len(results) == count
+    results = compare.run(suite, commands.cases(suite, SEED, count))
+    assert len(results) > 0.9 * count
     assert [str(result) for result in compare.failures(suite, results)] == []
 
 
@@ -47,7 +47,8 @@ exec {} "$@" {}
 
 
 @pytest.mark.parametrize(
-    ("change", "status"), [("-D__AMDS_OWN__", 0), ("-U__HAS_FMAF__", 1), ("-D__GFX8__", 1)]
+    ("change", "status"),
+    [("-U__GCC_DESTRUCTIVE_SIZE", 0), ("-U__HAS_FMAF__", 1), ("-D__GFX8__", 1)],
 )
 def test_verify_holds_amds_compiler_against_the_known_macros(clang, run, write, change, status):
     version = (

@@ -173,6 +173,6 @@ def test_the_build_script_example(tool):
 
 
 def test_the_pytest_example(tool):
-    assert "18 passed" in tool(
+    assert "19 passed" in tool(
         sys.executable, "-m", "pytest", "-p", "no:cacheprovider", EXAMPLES / "pytest"
     )

@@ -13,4 +13,5 @@ def test_real_trees(clang, name):
     (_, informed), (_, bare) = compare_guards.compare_tree(tree, [22], "gfx90a;gfx1100", 1)
     assert (informed.wrong, bare.wrong) == ([], [])
     assert informed.decided > max(100, 9 * informed.unknown)
-    assert bare.decided > bare.unknown
+    # ggml includes hipblas.h, which may define any name while it is missing.
+    assert bare.decided > 100

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gpudefs.releases.release import ROCM, UPSTREAM, Release
+from gpudefs.releases.release import NAMED_RELEASES, ROCM, UPSTREAM, Release
 
 
 def runs(every: Sequence[str], chosen: set[str]) -> list[tuple[str, str]]:
@@ -30,9 +30,15 @@ def describe(releases: Iterable[Release]) -> str:
     )
 
 
+def with_derived(releases: Iterable[Release]) -> set[Release]:
+    """These releases, and each that is derived from them alone."""
+    given = set(releases)
+    return given | {each for each in NAMED_RELEASES if given.issuperset(each.neighbours)}
+
+
 def supported_in(releases: Iterable[Release]) -> str:
     """A clause such as " (clang 20 to 23 do)" to follow "does not ...", or "" for no release."""
-    supporting = set(releases)
+    supporting = with_derived(releases)
     if not supporting:
         return ""
     return f" ({describe(supporting)} {'does' if len(supporting) == 1 else 'do'})"

@@ -11,7 +11,7 @@ from gpudefs.errors import (
     quote,
 )
 from gpudefs.releases import rules
-from gpudefs.releases.release import UPSTREAM, Release
+from gpudefs.releases.release import REFERENCES, Release
 from gpudefs.releases.spans import span
 from gpudefs.releases.wording import supported_in
 
@@ -107,7 +107,7 @@ def parse_standard(spelling: str, language: str, release: Release) -> Standard:
     """What `-std=spelling` means for an input language."""
     standard = _meaning(spelling, release)
     if standard is None:
-        supporting = [other for other in UPSTREAM.values() if _meaning(spelling, other)]
+        supporting = [other for other in REFERENCES if _meaning(spelling, other)]
         known = ((name, _meaning(name, release)) for name in STANDARDS)
         fitting = {name: row for name, row in known if row and _suits(name, row, language)}
         # A draft's name is the way to say a later name in an older release.

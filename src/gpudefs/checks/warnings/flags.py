@@ -103,6 +103,8 @@ def keys_of(arg: Arg) -> list[str]:
     """The keys that may stand for a flag in the table of warnings, the most exact first."""
     if arg.name == "-W":
         return [f"-W{arg.value[:2]}{ANY_VALUE}"]
+    if str(arg) == "-O":
+        return ["-O1"]
     return [*table_keys(arg), arg.name + arg.value, arg.name + ANY_VALUE]
 
 

@@ -17,7 +17,7 @@ from gpudefs.guards.sites import Site, enclosing_calls
 from gpudefs.preprocessor.masks import Reach, parts
 from gpudefs.preprocessor.missing import Undefined
 from gpudefs.releases.release import NAMED_RELEASES, UPSTREAM, Release
-from gpudefs.releases.wording import describe
+from gpudefs.releases.wording import describe, with_derived
 from gpudefs.targets.builtins import (
     PREFIX,
     all_builtins,
@@ -176,7 +176,9 @@ def _release_lacks(evidence: Evidence, use: _UsesLacking, reach: Reach) -> Occur
     is_sure = use.lack is _Lack.RELEASE
     message = f"{name} is {'not' if is_sure else 'probably not'} a builtin in {lacking}"
     if having:
-        message += f" (it is in {describe(having)}), and this text is compiled for {WHO}"
+        message += (
+            f" (it is in {describe(with_derived(having))}), and this text is compiled for {WHO}"
+        )
     fix = f"put it under #if __has_builtin({name}), with a fallback"
     if not having:
         fix += did_you_mean(name, all_builtins(), cutoff=0.95)

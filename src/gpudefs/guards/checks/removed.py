@@ -23,6 +23,7 @@ from gpudefs.preprocessor.missing import Undefined
 from gpudefs.preprocessor.scanner import CODE, Chain, Directive
 from gpudefs.preprocessor.scopes import Decision, PassScope, by_group, decide_defined
 from gpudefs.releases import rules
+from gpudefs.releases.release import NAMED_RELEASES, Release
 from gpudefs.releases.wording import describe
 
 REMOVED = Kind(
@@ -120,7 +121,7 @@ class RemovedMacros(Check):
             gone = evidence.passes.releases(reach.possible)
             verb = "defines" if len(gone) == 1 else "define"
             message = (
-                f"{describe(gone)} no longer {verb} {use.name} ({describe(_HAD[use.name])} did)"
+                f"{describe(gone)} no longer {verb} {use.name} ({describe(_having(use.name))} did)"
             )
             if use.at != use.written_at:
                 message += f", and it is used {WHERE}"
@@ -128,6 +129,11 @@ class RemovedMacros(Check):
             yield Occurrence(REMOVED, cause, use.at, reach, ERROR, message, FIX, anchor=anchor)
         yield from _wrong_sizes(evidence)
         yield from _retired_gpus(evidence)
+
+
+def _having(name: str) -> list[Release]:
+    first = min(_HAD[name].majors)
+    return [r for r in NAMED_RELEASES if first <= r.major < rules.WAVEFRONT_MACROS_REMOVED_IN]
 
 
 def _after_removal(walk: Inspection) -> int:
