@@ -12,6 +12,7 @@ from gpudefs.guards import evaluate_condition
 from tools import trees
 
 _CLANG, _SCANNER = "/usr/bin/clang++-22", "clang-scan-deps-22"
+_HIPCC = ("env", "HIP_PLATFORM=amd", "hipcc")
 _GUARDS = "import sys; from gpudefs.cli.main import main; main(['guards', sys.argv[1]])"
 _FINDINGS, _ANY_STATUS = (0, 1), (0, 1, 2)
 
@@ -59,7 +60,7 @@ def beside_a_build(scratch: Path) -> Iterator[Row]:
     arches = [f"--offload-arch={gpu}" for gpu in gpus]
     ours, build, runs_on = side_by_side(
         process([COMMAND, "guards", project, f"--targets={';'.join(gpus)}", "--clang=15"]),
-        process(["hipcc", *arches, "-c", project / "dot.hip", "-o", scratch / "dot.o"]),
+        process([*_HIPCC, *arches, "-c", project / "dot.hip", "-o", scratch / "dot.o"]),
         process([COMMAND, "check", ";".join(gpus), "--rocm=7.2", "--runs-on=MI250X"]),
         rounds=3,
     )

@@ -303,3 +303,17 @@ def test_warp_size_is_no_constant_since_rocm_7(found, text, is_broken):
     """ROCm/apex pull request 231 dates the change."""
     assert [kind for kind, *_ in found(text, clang="rocm-7.0")] == ["removed"] * is_broken
     assert found(text, clang="rocm-6.4") == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [
+        ("ON_GFX90A || ON_GFX1201 || ON_GFX90A", 1),
+        ("defined(__gfx90a__) || defined __gfx90a__", 1),
+        ("ON_GFX90A || ON_GFX1201", 0),
+        ("(ON_GFX90A || X) && (Y || ON_GFX90A || Z || ON_GFX90A)", 0),
+    ],
+)
+def test_a_gpu_twice_in_a_list(found, condition, count):
+    text = f"#if __gfx90a__ / #define ON_GFX90A 1 / #endif / #if {condition} / int a; / #endif"
+    assert [kind for kind, *_ in found(text)].count("sibling") == count

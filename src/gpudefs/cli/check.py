@@ -110,7 +110,7 @@ def _list(given: Input, devices: Sequence[TargetID], options: Namespace) -> _Out
 def _command(given: Input, devices: Sequence[TargetID], options: Namespace) -> _Outcome:
     command = shared.command_in(options.flags) if options.flags else given.text
     results, summary = Results(), []
-    targets: list[TargetID] = []
+    targets: list[str] = []
     for version in parse_versions(options.clang) if options.clang else [None]:
         context = context_for(version, options.harmless)
         checked = check_command(find_compile(command, context), context)

@@ -103,8 +103,8 @@ def _hardware_differences(old: Pass, new: Pass) -> dict[str, tuple[object, objec
 def _hardware(compiled: Pass) -> dict[str, object]:
     target = compiled.target_info
     facts: dict[str, object] = {"wavefront size": compiled.wavefront_size}
-    if target.cpu in DEVICES:
-        facts["LDS bytes"] = AMDGPUSubtarget(str(target.triple), target.cpu).device.lds_size
+    if target.cpu in DEVICES and (device := AMDGPUSubtarget(str(target.triple), target.cpu).device):
+        facts["LDS bytes"] = device.lds_size
     features = [name for name, is_on in target.init_feature_map().items() if is_on]
     return facts | dict.fromkeys(sorted(features), True)
 

@@ -10,7 +10,6 @@ from gpudefs.driver.lowering.machine import native_cpu_macros
 from gpudefs.driver.lowering.side_options import SideOptions
 from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.frontend.command_line import with_macro_flags
-from gpudefs.frontend.opencl_header import with_base_header
 from gpudefs.frontend.predefine import predefine, shared_target
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.defines import Defines, changed
@@ -83,6 +82,9 @@ class PassOptions:
         if flags:
             defines = with_macro_flags(defines, flags, side.lang, release)
         if side.lang.opencl_header:
+            # Only OpenCL needs the evaluator of conditions, which is slow to load.
+            from gpudefs.frontend.opencl_header import with_base_header
+
             defines = with_base_header(defines, release, has_user_macros=bool(flags))
         if side.effects:
             defines = with_effects(defines, side.effects, self.named_macros, bool(self.target.cpu))

@@ -79,6 +79,7 @@ def version_of(
     return _version_at(place, program.number, recorded)
 
 
+@lru_cache(maxsize=256)
 def _installed_rocm(place: str) -> str:
     """The release in `.info/version` of the installation that a path leads into, if it is there."""
     path = os.path.realpath(place) if os.path.isabs(place) and "\0" not in place else ""

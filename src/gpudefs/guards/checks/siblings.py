@@ -1,6 +1,7 @@
 """A list of GPUs in a condition that leaves out a target which belongs in it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from gpudefs.gpus.generations import architecture_name
@@ -10,7 +11,7 @@ from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
 from gpudefs.guards.report import NOTE, WARNING, Level
 from gpudefs.guards.sites import Place, plain_text
-from gpudefs.preprocessor.masks import union
+from gpudefs.preprocessor.masks import Reach, union
 from gpudefs.preprocessor.scanner import CODE, Chain, Directive
 from gpudefs.releases.release import Release
 from gpudefs.targets.builtins import PREFIX, is_unselectable, profiles_having
@@ -19,7 +20,8 @@ SIBLING = Kind(
     "sibling",
     "A list of GPUs leaves out one that belongs in it",
     "The list names another GPU of the same architecture, or it is older than the target, which "
-    "then gets an empty stub. The target silently takes a slower or a wrong path.",
+    "then gets an empty stub. The target silently takes a slower or a wrong path. A list that "
+    "names one GPU twice is reported too.",
     "Add the target, or test its family, such as __GFX11__.",
     example="#if defined(__gfx1100__) || defined(__gfx1101__)\n#define HAS_WMMA 1\n#endif",
     fixed="#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif",
@@ -46,6 +48,19 @@ class Siblings(Check):
             for arm in chain.arms:
                 if listed := gpus_in(arm.words):
                     yield from _left_out(evidence, chain, arm, listed)
+                yield from _repeated(arm, evidence.gpu_chains[chain])
+
+
+def _repeated(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
+    """A GPU that is twice in a plain list most often stands where another was meant."""
+    if "&&" in arm.text:
+        return
+    operands = Counter(re.sub(r"\bdefined\b|[\s()]", "", each) for each in arm.text.split("||"))
+    for name, count in operands.items():
+        if count > 1 and re.fullmatch(r"(?i)\w*gfx\d\w+", name):
+            message, fix = f"the list names {name} twice", "write the GPU that was meant, if any"
+            place = Place.of(arm)
+            yield Occurrence(SIBLING, place, place, reach, WARNING, message, fix, has_targets=False)
 
 
 def _left_out(
