@@ -9,7 +9,7 @@ from gpudefs.errors import CannotTellError, GpudefsError, UnknownGPUError, quote
 from gpudefs.gpus.hints import explain_wrong_name, spelling_hint
 from gpudefs.releases.release import NAMED_RELEASES, Release
 from gpudefs.releases.versions import ClangArgument, parse_version
-from gpudefs.releases.wording import supported_in
+from gpudefs.releases.wording import supported_in_exactly
 
 BY_NAME = {gpu.value: gpu for gpu in GPU}
 R600_NAMES = frozenset(name for gpu in GPU if gpu.arch == "r600" for name in gpu.all_names)
@@ -59,7 +59,7 @@ def unknown_gpu(name: str, release: Release, arch: str | None = None) -> Gpudefs
         return UnknownGPUError(f"{quote(name)} {mistake}")
     if other := name_index(release).get(name):
         return UnknownGPUError(f"{quote(name)} is an {other.arch} GPU, not an {arch} one")
-    build, others = release.build, supported_in(releases_knowing(name, arch))
+    build, others = release.build, supported_in_exactly(releases_knowing(name, arch))
     if _may_know(build, name, arch):
         return CannotTellError(
             f"cannot tell whether {build} knows {quote(name)}{others}; name one of those releases"

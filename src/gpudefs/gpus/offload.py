@@ -8,7 +8,7 @@ from gpudefs.gpus.lookup import releases_knowing
 from gpudefs.gpus.target_id import SPIRV_PROCESSOR, TargetID, clashes, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.wording import supported_in
+from gpudefs.releases.wording import supported_in, supported_in_exactly
 
 
 def parse_offload_arch(text: str, release: Release) -> TargetID:
@@ -27,7 +27,7 @@ def parse_offload_arch(text: str, release: Release) -> TargetID:
             other for other in releases_knowing(name) if GPUFeature.HIP in gpu.features(other)
         )
         raise UnknownGPUError(
-            f"{release.build} does not offload to {name!r}{supported_in(supporting)}"
+            f"{release.build} does not offload to {name!r}{supported_in_exactly(supporting)}"
         )
     return target
 

@@ -10,7 +10,7 @@ from gpudefs.gpus.lookup import BY_NAME, GPU, name_index, releases_knowing, unkn
 from gpudefs.releases import rules
 from gpudefs.releases.release import NEWEST, Release
 from gpudefs.releases.versions import ClangArgument, parse_version
-from gpudefs.releases.wording import supported_in
+from gpudefs.releases.wording import supported_in, supported_in_exactly
 
 SPIRV_PROCESSOR = "amdgcnspirv"
 ID_FEATURES = {"sramecc": GPUFeature.SRAMECC, "xnack": GPUFeature.XNACK}
@@ -120,7 +120,7 @@ def _check_setting(setting: str, text: str, gpu: GPU, release: Release) -> str:
             other for other in releases_knowing(gpu.value) if feature in id_features(gpu, other)
         )
         raise TargetIDError(
-            f"{release.build} does not take {feature} for {gpu}{supported_in(supporting)}; "
+            f"{release.build} does not take {feature} for {gpu}{supported_in_exactly(supporting)}; "
             f"remove ':{setting}' from {quote(text)}"
         )
     return feature

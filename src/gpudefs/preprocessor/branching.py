@@ -38,7 +38,7 @@ class Branching:
         # The passes that may still take an arm.
         self.remaining = outer.possible
         self._undecided = self._trying = 0
-        # What it depends on that no arm so far was taken.
+        # The unknown names that decide whether all the arms so far are skipped.
         self._causes = NO_CAUSES
         # For each arm that was tried: the passes that tried it, and the values that it set.
         self._paths: list[tuple[int, Mapping[Hashable, Any]]] = []
@@ -58,7 +58,7 @@ class Branching:
     def enter(
         self, true: int, undecided: int, if_taken: frozenset[str], if_skipped: frozenset[str]
     ) -> Reach:
-        """The two sets say what it depends on that the undecided passes take or skip the arm."""
+        """The two sets are the unknown names behind an undecided pass taking or skipping it."""
         self.remaining &= ~true
         if not (undecided or self._undecided):
             return self._inner if true == self._inner.possible else self._inner.only(true)
@@ -110,6 +110,11 @@ class Branching:
 def _merged(
     key: Hashable, values: Sequence[Any], causes: frozenset[str], keeps_alternatives: bool
 ) -> Any:
+    """The value after a chain, from the value on each path that a pass may have taken.
+
+    `key` is a macro's name, or a tuple for other state, such as that a header was included once.
+    With `keeps_alternatives`, an unknown macro remembers the definitions that it may have.
+    """
     if values.count(values[0]) == len(values):
         return values[0]
     if key == MISSING:

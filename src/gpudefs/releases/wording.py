@@ -36,9 +36,14 @@ def with_derived(releases: Iterable[Release]) -> set[Release]:
     return given | {each for each in NAMED_RELEASES if given.issuperset(each.neighbours)}
 
 
-def supported_in(releases: Iterable[Release]) -> str:
+def supported_in(references: Iterable[Release]) -> str:
+    """`supported_in_exactly` for these compilers, and the releases derived from them."""
+    return supported_in_exactly(with_derived(references))
+
+
+def supported_in_exactly(releases: Iterable[Release]) -> str:
     """A clause such as " (clang 20 to 23 do)" to follow "does not ...", or "" for no release."""
-    supporting = with_derived(releases)
+    supporting = set(releases)
     if not supporting:
         return ""
     return f" ({describe(supporting)} {'does' if len(supporting) == 1 else 'do'})"

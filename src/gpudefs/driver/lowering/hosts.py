@@ -56,6 +56,7 @@ def host_as_aux(host: TargetOptions, args: Args, device: Toolchain) -> TargetOpt
         for arg in args.every:
             if arg.name.startswith("-m"):
                 raise UnsupportedFlagError(
-                    f"with --gpu-use-aux-triple-only, clang may have no use for {quote(arg)}"
+                    f"with --gpu-use-aux-triple-only, clang may have no use for {quote(arg)}; "
+                    "leave out one of the two"
                 )
     return TargetOptions(host.triple)
