@@ -42,6 +42,7 @@ def shared_target(options: TargetOptions, release: Release) -> SharedTarget:
     return SharedTarget(info, info.target_id, types)
 
 
+@lru_cache(maxsize=512)
 def predefine(
     version: Version, lang: LangOptions, options: TargetOptions, aux: TargetOptions | None
 ) -> Defines:

@@ -1,6 +1,7 @@
 """Target IDs such as `gfx90a:sramecc+:xnack-`."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from attrs import Attribute, field, frozen
 
@@ -68,6 +69,7 @@ def id_features(gpu: GPU, release: Release) -> tuple[str, ...]:
     return tuple(name for name, bit in ID_FEATURES.items() if bit in bits)
 
 
+@lru_cache(maxsize=256)
 def newest_knowing(text: str) -> Release:
     """The newest upstream release that knows a target ID's GPU; if none does, the newest of all."""
     knowing = [each for each in releases_knowing(text.partition(":")[0]) if each.is_upstream]

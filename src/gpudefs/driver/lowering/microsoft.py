@@ -23,9 +23,7 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
         yield Arg("-fms-compatibility")
     if cl and not cl.has_rtti_data:
         yield Arg("-fno-rtti-data")
-    gnuc = args.get(
-        "-fgnuc-version=",
-    ) or (None if is_compatible else _DEFAULT_GNUC)
+    gnuc = args.get("-fgnuc-version=") or (None if is_compatible else _DEFAULT_GNUC)
     is_for_amdgcn_alone = toolchain.triple.arch == "amdgcn" and not toolchain.host
     is_dropped = is_for_amdgcn_alone and release in rules.AMDGCN_TRIPLE_DROPS_GNUC
     if gnuc and gnuc_version(gnuc) and not is_dropped:

@@ -1,11 +1,12 @@
 """From a request to the macros of each pass, for a reference compiler or a derived release."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import evolve
 
-from gpudefs.driver.options.request import Request
+from gpudefs.driver.options.request import DriverFlags, Request
 from gpudefs.driver.options.support import harmless_advice
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.plan import plan
@@ -54,7 +55,7 @@ class CommandResult(NamedTuple):
 def run_passes(request: Request) -> CommandResult:
     if request.flags.version.release.is_reference:
         return CommandResult(_reference_passes(request))
-    return _derived_passes(request.without(AMD_FLAGS))
+    return _derived_passes(request)
 
 
 def _reference_passes(request: Request) -> list[PassResult]:
@@ -67,15 +68,16 @@ def _derived_passes(request: Request) -> CommandResult:
     errors = []
     # For each variant, its passes by their side and GPU. Releases differ in the order of passes.
     answers = []
-    for variant in release.variants:
+    for flags in _flags_of_variants(request.flags):
+        asked = Request(flags, request.gpus, request.macros, request.adds_native_gpus)
         try:
-            passes, dropped = _without_rejected_flags(request, variant)
+            passes, dropped = _without_rejected_flags(asked)
         except GpudefsError as error:
             errors.append(error)
             continue
         answers.append({(p.options.side.toolchain.side, p.options.target_id): p for p in passes})
         for flag in dropped:
-            rejecting.setdefault(flag, []).append(variant.neighbours[0])
+            rejecting.setdefault(flag, []).append(flags.version.release.neighbours[0])
     if errors:
         raise _error_for(release, errors)
     if any(answer.keys() != answers[0].keys() for answer in answers):
@@ -101,12 +103,17 @@ def _derived_passes(request: Request) -> CommandResult:
     return CommandResult(results, tuple(uncertain))
 
 
-def _without_rejected_flags(
-    request: Request, variant: Release
-) -> tuple[list[PassResult], list[str]]:
+@lru_cache(maxsize=256)
+def _flags_of_variants(flags: DriverFlags) -> list[DriverFlags]:
+    upstream_flags = Request(flags).without(AMD_FLAGS).flags
+    return [
+        evolve(upstream_flags, version=flags.version._replace(release=variant))
+        for variant in flags.version.release.variants
+    ]
+
+
+def _without_rejected_flags(request: Request) -> tuple[list[PassResult], list[str]]:
     """A variant that rejects a flag is asked without it, so what the flag changes is unknown."""
-    version = request.flags.version._replace(release=variant)
-    request = evolve(request, flags=evolve(request.flags, version=version))
     dropped: list[str] = []
     while True:
         try:

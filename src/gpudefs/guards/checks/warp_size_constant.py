@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 
 from attrs import frozen
-from packaging.version import Version
 
 from gpudefs.guards.checks.base import Check, Occurrence
 from gpudefs.guards.checks.removed import REMOVED
@@ -19,10 +18,11 @@ from gpudefs.guards.report import WARNING
 from gpudefs.guards.sites import Site
 from gpudefs.preprocessor.masks import Reach
 from gpudefs.preprocessor.missing import Undefined
+from gpudefs.releases.rocm import version_key
 from gpudefs.releases.wording import describe
 
 _NAME = "warpSize"
-_VARIABLE_SINCE = Version("7.0")
+_VARIABLE_SINCE = (7, 0)
 # The start of a statement, up to a place where only a constant may stand.
 _NEEDS_CONSTANT = re.compile(
     r"\bconstexpr\b[^=(]*=|\b(?:static_assert|if\s+constexpr)\s*\(|\b__shared__\b[^=]*\[[^\]]*$"
@@ -44,7 +44,7 @@ class WarpSizeAsConstant(Check):
         if name != _NAME:
             return 0
         releases = ((bit, label.release.rocm) for bit, label in walk.passes.each(passes))
-        return sum(bit for bit, rocm in releases if rocm and Version(rocm) >= _VARIABLE_SINCE)
+        return sum(bit for bit, rocm in releases if rocm and version_key(rocm) >= _VARIABLE_SINCE)
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
         before = use.site.before
