@@ -340,3 +340,11 @@ def test_a_flag_that_chooses_a_language_needs_an_x():
 def test_other_uses_of_sanitizers_are_refused_with_the_rule(flags):
     with pytest.raises(UnsupportedFlagError, match="Give one -fsanitize="):
         from_command(f"{HIP} {flags}")
+
+
+def test_assembly_with_cl_std_is_opencl_to_a_measured_flag():
+    """With -nostdinc, clang 13 and later cannot find OpenCL's header."""
+    command = "--target=amdgcn-amd-amdhsa -mcpu=gfx900 -x assembler-with-cpp -nostdinc"
+    assert "__ASSEMBLER__" in from_command(command, clang=21)[0].defines
+    with pytest.raises(UnsupportedFlagError, match="-nostdinc"):
+        from_command(f"{command} -cl-std=CL3.0", clang=21)

@@ -61,8 +61,10 @@ class _Names(Enum):
 def pass_key(mode: str, side: str, lang: LangOptions) -> str:
     """A pass's name in the table of effects, such as "linux/device-only/c++"."""
     kind, _, runs = mode.partition("/")
-    dialect = ("cl" if lang.standard.opencl else "") + lang.standard.language
-    return f"{kind}/{side}{'-only' if runs == side else ''}/{'asm' if lang.assembly else dialect}"
+    language = "asm" if lang.assembly else lang.standard.language
+    # -cl-std= makes any input OpenCL, even assembly.
+    dialect = f"cl{language}" if lang.standard.opencl else language
+    return f"{kind}/{side}{'-only' if runs == side else ''}/{dialect}"
 
 
 def changes_of(arg: Arg, key: str, release: Release) -> Changes:
