@@ -250,6 +250,8 @@ def test_unrelated_files_change_no_finding(text, others):
         ("#include <amd_smi/amdsmi.h> / #if AMDSMI_LIB_VERSION_MAJOR < 1", ""),
         ("#include <roctracer/roctx.h> / #if ROCTX_VERSION_MAJOR < 1", ""),
         ("#include <rocprim/rocprim.hpp> / #ifndef __AMDGCN_WAVEFRONT_SIZE", ""),
+        # HIP 7.1's amd_device_functions.h defines it for gfx942, and that of 5.2 does not.
+        ("#include <hip/hip_runtime.h> / #ifndef XCC_ID", ""),
         ("#include <other.h> / #if N == 1", "-DN=1"),
     ],
 )

@@ -1,11 +1,12 @@
 """The headers of the standard libraries, and the macros that each family of them can define.
 
-The names are read from Debian's headers and clang's own, in every branch, along every include.
+The names are read from Debian's headers, clang's own and those of a newer HIP, in every branch and
+along every include.
 """
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,7 @@ from gpudefs.preprocessor.libraries import HIP_WRAPPER
 from gpudefs.releases import rules
 from gpudefs.releases.release import NEWEST, Release
 from tools.compilers import reference
+from tools.hip_headers import INCLUDE_DIRECTORY
 from tools.tables.common import literal, table
 
 _INCLUDE = Path("/usr/include")
@@ -68,9 +70,18 @@ def _below(directory: Path, pattern: str) -> list[str]:
     )
 
 
+def _hip_headers(*directories: Path) -> Iterator[str]:
+    for directory in directories:
+        if not (names := _below(directory, "hip/**/*")):
+            raise SystemExit(f"{directory} has no HIP headers; run python -m tools.hip_headers")
+        yield from (name for name in names if "nvidia" not in name)
+
+
 def _wrapper_defines() -> str:
     """What every release's wrapper defines before it includes or tests anything more."""
-    texts = [(_resources(r) / HIP_WRAPPER).read_text() for r in rules.HIP_WRAPPER_HEADER]
+    # AMD's compilers are run through comgr, with upstream's headers.
+    upstream = (release for release in rules.HIP_WRAPPER_HEADER if release.is_upstream)
+    texts = [(_resources(release) / HIP_WRAPPER).read_text() for release in upstream]
     starts = (re.findall(r"#define (__\w+__) __attribute__", text) for text in texts)
     return " ".join(sorted(set.intersection(*map(set, starts))))
 
@@ -88,7 +99,8 @@ def generate() -> str:
         ),
         "intrinsics": [*_below(own, "*intrin.h"), "cpuid.h", "mm_malloc.h"],
     }
-    hip = [HIP_WRAPPER, *(name for name in _below(_INCLUDE, "hip/**/*") if "nvidia" not in name)]
+    every.append(INCLUDE_DIRECTORY)
+    hip = [HIP_WRAPPER, *_hip_headers(_INCLUDE, INCLUDE_DIRECTORY)]
     rocprim = _below(_INCLUDE, "rocprim/**/*")
     undefined = _named("undef", chain(hip, rocprim, *headers.values()), every)
     names = {

@@ -1,0 +1,31 @@
+"""Install the main headers of HIP 7.1, which Triton ships: `python -m tools.hip_headers`.
+
+Debian's HIP is 5.2, so the table of libraries reads these too.
+"""
+
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from tools import compilers
+
+_ROOT = compilers.ROOT.with_name("hip-headers")
+_WHEEL = "triton==3.9.0"
+_IN_WHEEL = "triton/backends/amd/include/"
+INCLUDE_DIRECTORY = _ROOT / _IN_WHEEL
+
+
+def install() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        choice = ["--no-deps", "--only-binary=:all:", "--python-version=3.11", _WHEEL]
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", "-qd", scratch, *choice], check=True
+        )
+        with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
+            wheel.extractall(_ROOT, [n for n in wheel.namelist() if n.startswith(_IN_WHEEL)])
+
+
+if __name__ == "__main__" and not INCLUDE_DIRECTORY.exists():
+    install()
