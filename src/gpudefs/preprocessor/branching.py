@@ -129,20 +129,22 @@ def _merged(
         # Only macros have causes that anyone reads. One value for all lets more headers replay.
         return Unknown(NO_CAUSES) if key[0] in ("once", "seen", "exposed") else Unknown(causes)
     unknowns = [value for value in values if isinstance(value, Unknown)]
+    is_defined = len(defined) == len(values) and all(each.is_defined for each in unknowns)
+    if keeps_alternatives:
+        # A macro that is already unknown keeps its causes, so that the state settles down.
+        return _with_alternatives(
+            unknowns[0].depends_on if unknowns else causes, is_defined, values
+        )
     definitions = [value for value in defined if isinstance(value, str | FunctionLike)]
     bodies = (each if isinstance(each, str) else each.body for each in definitions)
-    merged = Unknown(
-        # A macro that is already unknown keeps its causes, so that the state settles down.
-        unknowns[0].depends_on
-        if unknowns and keeps_alternatives
-        else joined(causes, *(unknown.depends_on for unknown in unknowns)),
-        is_defined=len(defined) == len(values) and all(each.is_defined for each in unknowns),
+    return Unknown(
+        joined(causes, *(unknown.depends_on for unknown in unknowns)),
+        is_defined,
         is_operand=all(map(_is_operand, bodies)) and all(each.is_operand for each in unknowns),
     )
-    return _with_alternatives(merged, values) if keeps_alternatives else merged
 
 
-def _with_alternatives(merged: Unknown, values: Sequence[Any]) -> Unknown:
+def _with_alternatives(causes: frozenset[str], is_defined: bool, values: Sequence[Any]) -> Unknown:
     """Keep the meanings that a macro may have, and the range of its value if each is a number."""
     meanings: dict[Any, None] = {}
     for value in values:
@@ -154,7 +156,7 @@ def _with_alternatives(merged: Unknown, values: Sequence[Any]) -> Unknown:
     numbers = [int(text) for text in texts if isinstance(text, str) and text.isdecimal()]
     bounds = (min(numbers), max(numbers)) if len(numbers) == len(texts) else None
     alternatives = tuple(meanings)[:_MOST_ALTERNATIVES]
-    return merged._replace(is_operand=True, bounds=bounds, alternatives=alternatives)
+    return Unknown(causes, is_defined, True, bounds, alternatives)
 
 
 def _is_operand(body: str) -> bool:
