@@ -1,16 +1,17 @@
 """The results of `gpudefs guards` as lines of text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from gpudefs.errors import counted, some_of
-from gpudefs.guards import LEVELS, Answer, Outcome, Report
+from gpudefs.guards import LEVELS, Answer, Finding, Outcome, Report
 from gpudefs.guards.folding import fold
 from gpudefs.preprocessor.libraries import ANY, family_of
 
 _MOST_HINTS = 3
 _MOST_UNDECIDED_LISTED = 20
 _LONGEST_SOURCE = 160
+_FEWEST_REPEATS_FOLDED = 3
 
 
 def report_lines(
@@ -25,10 +26,7 @@ def report_lines(
         yield f"{each.file}:{each.line}: {each.subject[:_LONGEST_SOURCE]}"
         yield f"    {like} {verb}: {each.like_value[:_LONGEST_SOURCE]}"
         yield f"    {fold(each.targets, report.targets)} {verb}: {each.value[:_LONGEST_SOURCE]}"
-    for finding in report.findings:
-        yield f"{finding} [{finding.kind}]"
-        yield f"    {finding.source[:_LONGEST_SOURCE]}"
-        yield f"    fix: {finding.fix}"
+    yield from _finding_lines(report.findings)
     yield from (f"not followed: {message}" for message in report.unread)
     if shows_branches:
         yield from _unknown_lines(report)
@@ -37,6 +35,22 @@ def report_lines(
         yield from (f"hint: {hint}" for hint in report.hints[:_MOST_HINTS])
     elif report.assumed_release:
         yield f"this is for clang {report.assumed_release}, since no release was named"
+
+
+def _finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
+    """Where many files have the very same finding, it is written out for the first only."""
+    alike: dict[tuple[str, ...], list[Finding]] = defaultdict(list)
+    for each in findings:
+        alike[each.kind, each.level, each.message].append(each)
+    for finding in findings:
+        same = alike[finding.kind, finding.level, finding.message]
+        is_first, is_common = finding is same[0], len(same) > _FEWEST_REPEATS_FOLDED
+        if is_first or not is_common:
+            yield f"{finding} [{finding.kind}]"
+            yield f"    {finding.source[:_LONGEST_SOURCE]}"
+            yield f"    fix: {finding.fix}"
+        if is_first and is_common:
+            yield from (f"    the same at {each.file}:{each.line}" for each in same[1:])
 
 
 def _summary(report: Report, like: str | None) -> str:
