@@ -317,3 +317,108 @@ def test_warp_size_is_no_constant_since_rocm_7(found, text, is_broken):
 def test_a_gpu_twice_in_a_list(found, condition, count):
     text = f"#if __gfx90a__ / #define ON_GFX90A 1 / #endif / #if {condition} / int a; / #endif"
     assert [kind for kind, *_ in found(text)].count("sibling") == count
+
+
+@pytest.mark.parametrize("control", ["0x111", "0x130", "0x13C", "0x141", "323", "0x151", "0x16f"])
+@pytest.mark.parametrize("call", ["mov_dpp(a, CONTROL", "update_dpp(f(a, 0x142), a, CONTROL"])
+def test_a_dpp_control_is_an_error_where_clang_rejects_it(found, call, control):
+    targets = "gfx908;gfx90a;gfx1030;gfx1201"
+    statement = f"*p = __builtin_amdgcn_{call.replace('CONTROL', control)}, 0xf, 0xf, false);"
+    text = "__device__ int f(int a, int b) { return a + b; } / " + kernel(statement)
+    rejected = broken(text, targets)
+    assert found(text, targets) == ([("builtin", "error", rejected)] if rejected else [])
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_broken"),
+    [
+        ("*p = move_dpp<int, 0x142>(a);", True),
+        ("*p = move_dpp<int, dpp_row_bcast(15)>(a);", True),
+        ("*p = MOVE(a, 0x143);", True),
+        ("*p = move_dpp<int, 0x111>(a) + 0x142;", False),
+        ("*p = move_dpp<int, 0x111>(a); if (false) *p = move_dpp<int, 0x142>(a);", False),
+    ],
+)
+def test_a_dpp_control_through_a_wrapper(found, statement, is_broken):
+    text = (
+        "#define MOVE(a, c) __builtin_amdgcn_mov_dpp(a, c, 15, 15, false) / "
+        "constexpr int dpp_row_bcast(int lane) { return lane == 15 ? 322 : 323; } / "
+        "template <class T, int C> __device__ T move_dpp(T a) { return MOVE(a, C); } / "
+    ) + kernel(statement)
+    assert broken(text, "gfx90a;gfx1201") == "gfx1201" * is_broken
+    assert found(text) == [("builtin", "warning", "gfx1201")] * is_broken
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_cut"),
+    [
+        ("unsigned mask = __ballot(a);", True),
+        ("const uint32_t mask = BALLOT(a > f(1));", True),
+        ("*p = __popc(__activemask());", True),
+        ("unsigned long long int mask = __ballot(a);", False),
+        ("*p = __popcll(__ballot(a));", False),
+        ("unsigned half = __ballot(a) >> (threadIdx.x & 32);", False),
+        ("unsigned half = HALF(a);", False),
+        (" / #ifndef __GFX9__ / unsigned mask = __ballot(a); / #endif / ", False),
+    ],
+)
+def test_a_lane_mask_in_32_bits(found, statement, is_cut):
+    """HIP's "Kernel language C++ support" says that these return 64 bits for every GPU."""
+    macros = "#define BALLOT(a) __ballot_sync(-1, a) / #define HALF(a) (__ballot(a) >> 32) / "
+    assert found(macros + kernel(statement)) == [("wave-size", "warning", "gfx90a")] * is_cut
+
+
+@pytest.mark.parametrize(
+    ("size", "shuffle", "level"),
+    [
+        ("#define WARP_SIZE 32", "__shfl_xor(a, 1, WARP_SIZE)", "note"),
+        ("#define WARP_SIZE 32", "__shfl_down_sync(-1, a, f(1, 2), 32)", "note"),
+        ("#define WARP_SIZE 32", "__shfl_xor(a, 32)", "warning"),
+        ("#define WARP_SIZE 32", "__shfl_xor_sync(-1, a, WARP_SIZE)", "warning"),
+        ("#if __GFX9__ / #define WARP_SIZE 32 / #endif", "__shfl(a, 0, 32)", "warning"),
+        ("#define WF_SIZE 8 / #undef WF_SIZE / #define WF_SIZE 32", "a", "note"),
+    ],
+)
+def test_groups_of_32_lanes_may_be_deliberate(found, size, shuffle, level):
+    assert found(f"{size} / " + kernel(f"*p = {shuffle};"), "gfx90a") == [
+        ("wave-size", level, "gfx90a")
+    ]
+
+
+@pytest.mark.parametrize(("value", "count"), [("-1", 1), ("0xffffffff", 1), ("0x31004000", 0)])
+def test_a_new_gpu_that_gets_a_placeholder(found, value, count):
+    text = (
+        "#if __gfx90a__ / #define WORD 0x20000 / #elif __gfx1030__ / #define WORD 0x31014000 / "
+        f"#else / #define WORD {value} / #endif"
+    )
+    assert found(text, "gfx90a;gfx1030;gfx1100") == [("sibling", "warning", "gfx1100")] * count
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "count"),
+    [
+        ("void sum(int &a)", "a *= 2;", 1),
+        ("int sum(int a)", "return 2 * a;", 1),
+        ("void flush(const int &a)", "work(a);", 0),
+    ],
+)
+def test_a_new_gpu_that_gets_an_empty_function(found, head, body, count):
+    text = f"__device__ {head} {{ / #if __gfx90a__ || __gfx942__ / {body} / #endif / }}"
+    assert found(text, "gfx942;gfx1100") == [("sibling", "warning", "gfx1100")] * count
+
+
+def test_a_list_of_the_projects_own_macros_for_gpus(found):
+    aliases = "".join(f"#if __gfx{n}__ / #define MY_GFX{n} 1 / #endif / " for n in (1100, 1102))
+    text = aliases + "#if MY_GFX1100 || MY_GFX1101 / #define FAST / #endif"
+    assert ("sibling", "warning", "gfx1102") in found(text, "gfx1100;gfx1102")
+    complete = text.replace("MY_GFX1101", "MY_GFX1102")
+    assert "warning" not in [level for _, level, _ in found(complete, "gfx1100;gfx1102")]
+
+
+def test_the_same_finding_in_many_files_is_written_out_once(run, write):
+    for name in "abcd":
+        write(f"src/{name}.hip", "constexpr int kWarpSize = 64;\n")
+    lines = run("guards", "src", "--targets=gfx1100", "--rocm=7.2").out.splitlines()
+    assert lines[0].startswith("src/a.hip:1: warning: kWarpSize is 64")
+    assert lines[3:6] == [f"    the same at src/{name}.hip:1" for name in "bcd"]
+    assert lines[6].startswith("0 errors, 4 warnings")

@@ -28,6 +28,11 @@ _CALLS = (
     "__builtin_amdgcn_s_memtime()",
     "__builtin_amdgcn_readfirstlane(a)",
 )
+# The front end takes these for any GPU, and the back end checks the control.
+_DPP_CALLS = (
+    "__builtin_amdgcn_mov_dpp(a, 0x142, 0xf, 0xf, false)",
+    "__builtin_amdgcn_update_dpp(a, a, 0x151, 0xf, 0xf, false)",
+)
 _INSTRUCTIONS = (
     "v_pk_mul_f32 v[0:1], v[0:1], v[0:1]",
     "v_dot2_f32_f16 v0, v0, v0, v0",
@@ -108,7 +113,7 @@ def _builtin(random: Random) -> str:
 
 def _in_a_function(random: Random) -> str:
     """A builtin or an instruction, in one of the places where the compiler emits it or does not."""
-    call = f"*p = {random.choice(_CALLS)};"
+    call = f"*p = {random.choice(_CALLS + _DPP_CALLS)};"
     statement = random.choice((call, f'asm volatile("{random.choice(_INSTRUCTIONS)}");'))
     guarded = random.choice(_GUARDS).replace("STATEMENT", statement)
     return random.choice(_FUNCTIONS).replace("BODY", guarded).replace("PARAMETERS", "int *p, int a")

@@ -33,6 +33,8 @@ class Function(NamedTuple):
     # A macro in its head is not known, and may make it any of the above.
     has_unknown_macro: bool
     has_target_attribute: bool
+    # It returns a value, or has a parameter that is a reference and not const.
+    has_result: bool
     parameters: frozenset[str]
 
     @property
@@ -75,6 +77,7 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
         is_indirect=is_indirect,
         has_unknown_macro=has_unknown_macro,
         has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
+        has_result=_has_result(block, before_parameters),
         parameters=_parameters(block),
     )
 
@@ -82,6 +85,12 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
 def class_name(block: Block) -> str:
     found = _CLASS_NAME.search(flattened(block.head).strip())
     return found[1] if found else ""
+
+
+def _has_result(block: Block, before_parameters: str) -> bool:
+    listed = block.head[block.head.rfind("(") :].split(",")
+    has_output = any("&" in each and "const" not in each for each in listed)
+    return has_output or not re.search(r"\bvoid\s+[\w:]+\s*$", before_parameters)
 
 
 def _parameters(block: Block) -> frozenset[str]:

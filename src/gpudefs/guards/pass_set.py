@@ -1,9 +1,11 @@
 """The passes of an analysis. Each has a bit, so that a set of passes is an int."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from gpudefs.api.passes import wavefront_size_of
 from gpudefs.driver.passes.results import PassResult
 from gpudefs.gpus.lookup import BY_NAME, GPU
 from gpudefs.guards.folding import fold
@@ -64,6 +66,17 @@ class PassSet:
 
     def gpus(self, passes: int) -> Iterator[tuple[int, GPU]]:
         return ((bit, label.gpu) for bit, label in self.each(passes) if label.gpu)
+
+    def with_wavefront_size(self, size: int) -> int:
+        """The passes that are compiled for so many lanes. Ask only once all passes are added."""
+        return self._by_wavefront_size.get(size, 0)
+
+    @cached_property
+    def _by_wavefront_size(self) -> dict[int | None, int]:
+        found: dict[int | None, int] = defaultdict(int)
+        for bit, _ in self.gpus(self.devices):
+            found[wavefront_size_of(self.results[bit].options)] |= bit
+        return found
 
     def releases(self, passes: int) -> list[Release]:
         return list(dict.fromkeys(label.release for _, label in self.each(passes)))

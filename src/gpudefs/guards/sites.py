@@ -9,6 +9,7 @@ from gpudefs.preprocessor.scanner import BREAK, Directive, line_breaks, with_bla
 # No statement's start is looked for further back than this.
 LONGEST_STATEMENT = 2000
 _PARENTHESIS = re.compile(r"[()]")
+_IN_ARGUMENTS = re.compile(r"[()<>,]")
 _OPENING = re.compile(r"(?:\s*(?:_*volatile_*|_*inline_*|goto)\b)*\s*\(")
 _CALLEE = re.compile(r"([\w$]+)\s*$")
 
@@ -99,6 +100,25 @@ def end_of_call(text: str, after_name: int) -> int:
     """The position after the arguments that follow a name, or after the name if none do."""
     opening = _OPENING.match(text, after_name)
     return closing_parenthesis(text, opening.end() - 1) if opening else after_name
+
+
+def arguments_after(text: str, after_name: int) -> list[str]:
+    """The template arguments and then the arguments that follow a name, as far as the text goes."""
+    arguments: list[str] = []
+    depth, start, closer = 0, after_name, ""
+    for match in _IN_ARGUMENTS.finditer(text, after_name):
+        sign = match[0]
+        if not depth:
+            if sign not in "<(" or text[start : match.start()].strip():
+                break
+            depth, start, closer = 1, match.end(), ">" if sign == "<" else ")"
+        elif depth == 1 and sign in (",", closer):
+            arguments.append(text[start : match.start()].strip())
+            depth, start = int(sign == ","), match.end()
+        elif sign in "()" or (sign in "<>" and closer == ">"):
+            # Outside a template's arguments, < and > compare.
+            depth += 1 if sign in "(<" else -1
+    return arguments
 
 
 def closing_parenthesis(text: str, opening: int) -> int:

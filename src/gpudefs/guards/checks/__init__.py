@@ -5,6 +5,8 @@ from gpudefs.guards.checks.base import Check
 from gpudefs.guards.checks.builtins import Builtins
 from gpudefs.guards.checks.changes import ChangesBetweenReleases
 from gpudefs.guards.checks.declarations import MissingDeclarations
+from gpudefs.guards.checks.dpp_controls import DPPControls
+from gpudefs.guards.checks.lane_masks import NarrowLaneMasks
 from gpudefs.guards.checks.misspelled import Misspellings
 from gpudefs.guards.checks.no_arm import MissingMacros
 from gpudefs.guards.checks.removed import RemovedMacros
@@ -19,8 +21,10 @@ CHECKS: tuple[type[Check], ...] = (
     MissingMacros,
     MissingDeclarations,
     Builtins,
+    DPPControls,
     InlineAssembly,
     WaveSizes,
+    NarrowLaneMasks,
     RemovedMacros,
     WarpSizeAsConstant,
     ChangesBetweenReleases,

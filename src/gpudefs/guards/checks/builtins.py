@@ -31,7 +31,8 @@ BUILTIN = Kind(
     "A builtin is used for a GPU or a release that lacks it",
     "The compiler rejects the call when it emits the function. A builtin that the release lacks "
     "altogether fails wherever it is parsed, in the host pass too. A few pass `__has_builtin` and "
-    "then fail in the back end, such as `__builtin_amdgcn_s_waitcnt` for gfx1250.",
+    "then fail in the back end, such as `__builtin_amdgcn_s_waitcnt` for gfx1250. So does a "
+    "DPP control that the GPU lacks, such as 0x142 (`row_bcast`) from gfx10 on.",
     "Put the call under #if __has_builtin(...), with a fallback.",
     example="""\
 __global__ void dot(int *out, int a) { *out = __builtin_amdgcn_sdot4(a, a, 0, false); }""",

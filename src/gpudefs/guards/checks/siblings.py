@@ -9,8 +9,9 @@ from gpudefs.gpus.instructions import has_instruction
 from gpudefs.gpus.lookup import GPU
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
+from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING, Level
-from gpudefs.guards.sites import Place, plain_text
+from gpudefs.guards.sites import Place, plain_text, site_at
 from gpudefs.preprocessor.masks import Reach, union
 from gpudefs.preprocessor.scanner import CODE, Chain, Directive
 from gpudefs.releases.release import Release
@@ -20,14 +21,18 @@ SIBLING = Kind(
     "sibling",
     "A list of GPUs leaves out one that belongs in it",
     "The list names another GPU of the same architecture, or it is older than the target, which "
-    "then gets an empty stub. The target silently takes a slower or a wrong path. A list that "
-    "names one GPU twice is reported too.",
+    "then gets an empty stub, an empty function or a placeholder such as -1. The target "
+    "silently takes a slower or a wrong path. A list that names one GPU twice is reported too.",
     "Add the target, or test its family, such as __GFX11__.",
     example="#if defined(__gfx1100__) || defined(__gfx1101__)\n#define HAS_WMMA 1\n#endif",
     fixed="#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif",
     arguments="--targets 'gfx1100;gfx1102' --rocm 7.2",
 )
-_GPU_OF = {gpu.macro: gpu for gpu in GPU if gpu.arch == "amdgcn" and not gpu.is_generic}
+_GPU_OF = {gpu.value: gpu for gpu in GPU if gpu.arch == "amdgcn" and not gpu.is_generic}
+# The compiler's macro for a GPU, or a project's own, such as ROCWMMA_ARCH_GFX1100.
+_GPU_MACRO = re.compile(r"__(gfx[0-9a-f]+)__|[A-Z]\w*_(GFX[0-9A-F]+)")
+# What a project defines a macro as for the GPUs that it has no value for.
+_PLACEHOLDER = re.compile(r"\(?(?:-\s*1|0[xX][fF]{8}[uU]?)\)?")
 _AGE = {gpu: position for position, gpu in enumerate(GPU)}
 # A statement that does nothing, or returns a constant.
 _IDLE = re.compile(
@@ -74,7 +79,7 @@ def _left_out(
     place = Place.of(arm)
     for bit, label in evidence.passes.each(others):
         gpu = label.gpu
-        if gpu is None or gpu.is_generic or gpu.macro in chain.tested:
+        if gpu is None or gpu.is_generic or gpu in gpus_in(chain.tested):
             continue
         level: Level = WARNING
         if alike := [g for g in listed if architecture_name(g) == architecture_name(gpu)]:
@@ -82,7 +87,10 @@ def _left_out(
             if _is_about_one_gpu(evidence, chain, arm, listed, gpu):
                 level = NOTE
         elif not is_negated and (outcome := _fate_of_newer(evidence, chain, arm, listed, gpu)):
-            message = f"the list ends at {max(listed, key=_AGE.__getitem__)}, so {outcome} {WHO}"
+            # A project's own macro, such as __gfx94__, may bring in later GPUs than are named.
+            older = (each for _, each in evidence.passes.gpus(taking) if _AGE[each] < _AGE[gpu])
+            newest = max((*listed, *older), key=_AGE.__getitem__)
+            message = f"the list ends at {newest}, so {outcome} {WHO}"
         else:
             continue
         if is_negated or False not in _has_what_is_used(chain.inside(arm), gpu, label.release):
@@ -92,7 +100,7 @@ def _left_out(
 
 
 def _is_negated(arm: Directive) -> bool:
-    first = next(name for name in re.findall(r"\w+", arm.text) if name in _GPU_OF)
+    first = next(name for name in re.findall(r"\w+", arm.text) if gpus_in([name]))
     return arm.word.endswith("ndef") or bool(
         re.search(rf"![\s(]*(?:defined[\s(]*)?{first}", arm.text)
     )
@@ -125,6 +133,10 @@ def _fate_of_newer(
         is_special = False in _has_what_is_used(inside, GPU.GFX900, release)
         if is_same_line or is_special:
             return "the stub in the #else is compiled for"
+    if is_same_line and (placeholder := _placeholder_in(chain, arm)):
+        return f"{placeholder.name} is {placeholder.definition} for"
+    if name := _function_left_empty(evidence, chain):
+        return f"'{name}' has no body, and gives no result, for"
     # A list that has grown through several architectures is meant for the whole product line.
     spans_architectures = len({architecture_name(each) for each in listed}) > 1
     sets_flag = len(inside) == 1 and _FLAG_FOR_A_LINE.fullmatch(str(inside[0])) is not None
@@ -134,6 +146,31 @@ def _fate_of_newer(
         if not any({gpu.macro, family} & each.tested for each in chains):
             return f"{inside[0].name} is not set for"
     return ""
+
+
+def _placeholder_in(chain: Chain, arm: Directive) -> Directive | None:
+    """A `#define` in the `#else` that gives no real value to a macro which the arm has one for."""
+    last = chain.arms[-1]
+    values = {item.name: item.definition for item in chain.inside(arm) if item.word == "define"}
+    for item in chain.inside(last) if last.word == "else" else ():
+        if item.word == "define" and _PLACEHOLDER.fullmatch(str(item.definition)):
+            return item if values.get(item.name, item.definition) != item.definition else None
+    return None
+
+
+def _function_left_empty(evidence: Evidence, chain: Chain) -> str:
+    """The name of a function with a result whose whole body is in a chain that has no `#else`."""
+    around = chain.items[chain.start - 1 : chain.start] + chain.items[chain.end + 1 : chain.end + 2]
+    if chain.arms[-1].word == "else" or [item.word for item in around] != [CODE, CODE]:
+        return ""
+    before, after = (plain_text(item) for item in around)
+    if not (before.rstrip().endswith("{") and after.lstrip().startswith("}")):
+        return ""
+    blocks = evidence.context(site_at(around[0], len(before), len(before))).blocks
+    if not blocks or blocks[0].kind is not BlockKind.FUNCTION:
+        return ""
+    function = evidence.function(blocks[0])
+    return function.name if function.has_result else ""
 
 
 def _is_stub(items: Iterable[Directive]) -> bool:
@@ -158,7 +195,9 @@ def _has_what_is_used(items: Iterable[Directive], gpu: GPU, release: Release) ->
 
 
 def gpus_in(names: Collection[str]) -> set[GPU]:
-    return {_GPU_OF[name] for name in names if name in _GPU_OF}
+    matches = filter(None, map(_GPU_MACRO.fullmatch, names))
+    processors = ((match[1] or match[2]).lower() for match in matches)
+    return {_GPU_OF[name] for name in processors if name in _GPU_OF}
 
 
 def listing(gpus: Collection[GPU]) -> str:

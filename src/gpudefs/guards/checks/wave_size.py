@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from gpudefs.api.passes import wavefront_size_of
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.emission import NAMES_A_GPU
 from gpudefs.guards.evidence import Evidence, is_declaration
@@ -16,7 +15,7 @@ from gpudefs.guards.functions import class_name
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING
-from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
+from gpudefs.guards.sites import Place, Site, arguments_after, plain_text, site_at, sites_of
 from gpudefs.macros.macro import FunctionLike
 from gpudefs.preprocessor.code_scope import integer_values
 from gpudefs.preprocessor.masks import Reach, Split, union
@@ -28,7 +27,8 @@ WAVE_SIZE = Kind(
     "gfx8 and gfx9 run 64 lanes, and later GPUs 32. A macro, a constant or a function that "
     "is named for that size and has the other value gives wrong shuffles and reductions, with no "
     "error. The host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, "
-    "and a struct with such an array has two layouts.",
+    "and a struct with such an array has two layouts. A `__ballot` that is kept in 32 bits loses "
+    "half of 64 lanes. A fixed 32 is only a note where the code gives its shuffles that width.",
     "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
     "code, read hipDeviceProp_t::warpSize.",
     example="""\
@@ -61,6 +61,12 @@ _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
 _BOUND = re.compile(r"\[([^\[\];]*[A-Z][^\[\];]*)\](?=\s*[;\[])")
 _MOST_MENTIONS = 200
+# {shuffle: the position of its optional width among the arguments}
+_SHUFFLES = {
+    f"__shfl{direction}{sync}": 3 if sync else 2
+    for direction in ("", "_up", "_down", "_xor")
+    for sync in ("", "_sync")
+}
 
 
 class _Constant(NamedTuple):
@@ -76,6 +82,8 @@ class _Value:
     name: str
     place: Place
     value: int
+    # The `#define`, or the code with the constant.
+    item: Directive
     # None for a macro.
     site: Site | None
 
@@ -118,7 +126,8 @@ class WaveSizes(Check):
     def on_marked_code(self, walk: Inspection, mark: _Constant, reach: Reach) -> None:
         if mark.name:
             for passes, value in integer_values(walk, mark.expression, reach.possible):
-                walk.emit(_Value(mark.name, mark.site.place, value, mark.site), reach.only(passes))
+                event = _Value(mark.name, mark.site.place, value, mark.site.code, mark.site)
+                walk.emit(event, reach.only(passes))
             return
         macros = [word for word in _words(mark.expression) if word in walk.names.definitions]
         if any(_may_differ(walk, word) for word in macros) or "__AMDGCN_W" in mark.expression:
@@ -130,21 +139,16 @@ class WaveSizes(Check):
         if "W" in directive.name.upper() and names_the_size(directive.name):
             text = definition.body if isinstance(definition, FunctionLike) else definition
             for passes, value in integer_values(walk, text, reach.possible & walk.passes.real):
-                event = _Value(directive.name, Place.of(directive), value, None)
+                event = _Value(directive.name, Place.of(directive), value, directive, None)
                 walk.emit(event, reach.only(passes))
 
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
-        passes = evidence.passes
-        with_size: dict[int | None, int] = defaultdict(int)
-        for bit, _ in passes.gpus(passes.devices):
-            with_size[wavefront_size_of(passes.results[bit].options)] |= bit
         by_name: dict[tuple[str, str], list[tuple[_Value, Reach]]] = defaultdict(list)
         for event, reach in evidence.seen(_Value):
-            if event.value in _SIZES:
-                by_name[event.place.file, event.name].append((event, reach))
+            by_name[event.place.file, event.name].append((event, reach))
         for values in by_name.values():
-            yield from _wrong_values(evidence, values, with_size)
-            yield from _host_differs(evidence, values, with_size)
+            yield from _wrong_values(evidence, values)
+            yield from _host_differs(evidence, [each for each in values if each[0].value in _SIZES])
         yield from _layouts(evidence)
 
 
@@ -180,36 +184,52 @@ def _constants(site: Site, later: list[Directive]) -> Iterator[_Constant]:
             start = 0
 
 
-def _wrong_values(
-    evidence: Evidence, values: list[tuple[_Value, Reach]], with_size: dict[int | None, int]
-) -> Iterator[Occurrence]:
+def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Iterator[Occurrence]:
+    with_size = evidence.passes.with_wavefront_size
     # A macro may be defined again with the right value, and a function may choose with `if`.
-    right = [reach.only(with_size[event.value]) for event, reach in values]
+    right = [reach.only(with_size(event.value)) for event, reach in values]
+    # A name that is also set to 8 or 16 is a parameter of some kernels.
+    as_parameter = union(reach.possible for event, reach in values if 1 < event.value < min(_SIZES))
     for event, reach in values:
-        other_size = sum(_SIZES) - event.value
-        place = event.place
-        wrong = reach.only(with_size[other_size] & ~union(each.sure for each in right))
+        other_size, place = sum(_SIZES) - event.value, event.place
+        wrong = reach.only(with_size(other_size) & ~union(each.sure for each in right))
         if not wrong.possible:
             continue
-        names = evidence.found_files.get(place.file, "")
-        if event.site:
-            names += " ".join(block.head for block in evidence.context(event.site).blocks)
-        is_chosen_by_option = not wrong.possible & ~union(each.possible for each in right)
-        is_deliberate = NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names)
-        level = NOTE if is_deliberate or is_chosen_by_option else WARNING
+        has_other_values = not wrong.possible & ~union((as_parameter, *(r.possible for r in right)))
+        level = NOTE if has_other_values or _looks_deliberate(evidence, event) else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
         yield Occurrence(WAVE_SIZE, (place.file, event.value), place, wrong, level, message, FIX)
 
 
-def _host_differs(
-    evidence: Evidence, values: list[tuple[_Value, Reach]], with_size: dict[int | None, int]
-) -> Iterator[Occurrence]:
+def _looks_deliberate(evidence: Evidence, size: _Value) -> bool:
+    names = evidence.found_files.get(size.place.file, "")
+    if size.site:
+        names += " ".join(block.head for block in evidence.context(size.site).blocks)
+    if NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names):
+        return True
+    # Groups of 32 lanes work on any GPU. Under an #if on the GPU, the hardware's size was meant.
+    arm = size.item.within
+    is_chosen_by_gpu = arm is not None and arm.chain in evidence.gpu_chains
+    return size.value == min(_SIZES) and not is_chosen_by_gpu and _is_shuffle_width(evidence, size)
+
+
+def _is_shuffle_width(evidence: Evidence, size: _Value) -> bool:
+    spellings = (str(size.value), size.name.lower())
+    for shuffle, position in _SHUFFLES.items():
+        for site in evidence.mentions(shuffle, size.place.file):
+            width = arguments_after(plain_text(site.code), site.end)[position:]
+            if width and width[0].lower() in spellings and evidence.reach_of(site.code).possible:
+                return True
+    return False
+
+
+def _host_differs(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Iterator[Occurrence]:
     on_host = [event for event, reach in values if reach.possible & ~evidence.passes.devices]
     if len({event.value for event in on_host}) != 1:
         return
     host = on_host[0]
     for event, reach in values:
-        differing = reach.only(with_size[event.value])
+        differing = reach.only(evidence.passes.with_wavefront_size(event.value))
         if event.value != host.value and differing.possible:
             use = _use_in_host_code(evidence, event.name, event.place.file)
             message = (
