@@ -97,3 +97,17 @@ def test_annotations(check):
     assert "title=gpudefs cannot-tell::" in second
     (sarif,) = json.loads(check(*commands, options=["--format=sarif"]).out)["runs"]
     assert [result["ruleId"] for result in sarif["results"]] == ["broken", "cannot-tell"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ("-fopenmp --offload-arch=gfx908 --cuda-device-only -c k.cpp", 2),
+        ("--target=amdgcn-amd-amdhsa -mcpu=gfx908 -c k.S", 2),
+        ("--target=amdgcn-amd-amdhsa -mcpu=gfx908 -save-temps -c k.c", 2),
+        ("--target=amdgcn-amd-amdhsa -mcpu=gfx908 -c k.c", 1),
+    ],
+)
+def test_a_flag_that_only_preprocessing_rejects_is_not_called_broken(run, flags, status):
+    """clang 19 rejects each of these with -E, but only the last with -c."""
+    assert run("check", "--clang=19", "--", f"clang -mno-sse3 {flags}").status == status

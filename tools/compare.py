@@ -13,9 +13,9 @@ from functools import partial
 
 from gpudefs import GpudefsError, from_command
 from gpudefs.api.commands import results_of
+from gpudefs.checks.commands import command_problem
 from gpudefs.checks.comparison import Comparison, Verdict, judge_answer
 from gpudefs.checks.compiler import Observation
-from gpudefs.checks.problems import Problem, is_definite
 from gpudefs.checks.warnings.problems import warning_problems
 from gpudefs.driver.words.invocation import Context, find_compile, read_invocation
 from gpudefs.releases.release import PINNED, Release
@@ -33,15 +33,14 @@ _MAY_MISS = {"werror": 0.08}
 
 def judge_check(seen: Observation, release: Release, words: Sequence[str]) -> Comparison:
     """SAME stands for a command that both clang and `check` pass."""
-    context = Context(parse_version(release))
+    context, invocation = Context(parse_version(release)), None
     try:
         invocation = read_invocation(find_compile(words, context), context)
         passes, _ = results_of(invocation)
         # `check` also finds what the back end rejects, which the reference command never runs.
         problems = list(warning_problems(invocation.args, passes))
     except GpudefsError as error:
-        # It is an error of the reference command, which may not be one under -c or -S.
-        problems = [Problem(str(error), is_definite(error) and bool(seen.errors))]
+        problems = [command_problem(error, invocation)]
     if any(problem.is_sure for problem in problems):
         verdict = Verdict.BOTH_REJECT if seen.errors else Verdict.REJECTED
     elif problems:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gpudefs.api.commands import results_of
 from gpudefs.checks.problems import Problem, code_object_problems, comma_problems, problem_of
 from gpudefs.checks.warnings.problems import warning_problems
+from gpudefs.driver.lowering.offload import asks_for_openmp
 from gpudefs.driver.lowering.offload_arches import dropped_by_comma
 from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.passes.results import PassResult
@@ -17,11 +18,12 @@ from gpudefs.driver.words.invocation import (
     read_invocation,
 )
 from gpudefs.driver.words.launchers import Command
-from gpudefs.errors import GpudefsError, NotAMDGPUError, ReleaseError, quote
+from gpudefs.errors import GpudefsError, NotAMDGPUError, RejectedFlagError, ReleaseError, quote
 from gpudefs.gpus.offload import parse_offload_arch
 from gpudefs.gpus.target_id import TargetID, parse_target_id
 from gpudefs.releases import rules
 from gpudefs.releases.release import NEWEST, Release
+from gpudefs.targets.standards import ASSEMBLY
 
 _GPU_OPTIONS = ("--offload-arch=", "--cuda-gpu-arch=", "--amdgpu-target=")
 
@@ -51,6 +53,7 @@ def check_command(command: Command, context: Context) -> CommandCheck:
         cause = f"{quote(empty[0])} names no GPU, so the build fails or is for a default one"
         return CommandCheck({release: [Problem(f"{cause}; name the GPU")]}, is_assumed)
     targets: tuple[TargetID, ...] = ()
+    invocation = None
     try:
         invocation = read_invocation(command, context)
         gpus = named_gpus(map(str, invocation.args.every))
@@ -61,7 +64,8 @@ def check_command(command: Command, context: Context) -> CommandCheck:
         problems = list(_gpu_problems(gpus, release))
     except GpudefsError as error:
         # The first error may hide one about a GPU, which matters as much.
-        problems = [problem_of(error), *(_gpu_problems(gpus, release) if has_release else ())]
+        problems = [command_problem(error, invocation)]
+        problems += _gpu_problems(gpus, release) if has_release else ()
     else:
         problems = [Problem(message, is_sure=False) for message in uncertain]
         if passes:
@@ -70,6 +74,23 @@ def check_command(command: Command, context: Context) -> CommandCheck:
         else:
             problems += _gpu_problems(gpus, release)
     return CommandCheck({release: list(dict.fromkeys(problems))}, is_assumed, targets)
+
+
+def command_problem(error: GpudefsError, invocation: Invocation | None) -> Problem:
+    """The problem for an error that the command has with -E, which a compile may not have."""
+    is_target_flag = isinstance(error, RejectedFlagError) and error.flag.startswith("-m")
+    if is_target_flag and invocation and _may_run_more_jobs(invocation):
+        return Problem(f"{error}, unless the assembler or the host pass takes it", is_sure=False)
+    return problem_of(error)
+
+
+def _may_run_more_jobs(invocation: Invocation) -> bool:
+    """clang rejects a -m flag that no job uses, but only warns if one job is the assembler."""
+    args = invocation.args
+    is_assembly = invocation.requests[0].flags.language == ASSEMBLY
+    has_assembler = is_assembly or args.has_any("-save-temps=", "-fno-integrated-as")
+    # OpenMP runs its host pass even to compile for the device alone.
+    return has_assembler or (asks_for_openmp(args) and "--offload-device-only" in args)
 
 
 def _gpu_problems(names: Sequence[str], release: Release) -> Iterator[Problem]:

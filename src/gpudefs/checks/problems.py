@@ -16,7 +16,7 @@ from gpudefs.releases.info import default_code_object
 from gpudefs.releases.release import Release
 from gpudefs.releases.wording import describe
 
-_GENERIC_TARGETS_NEED = 6
+_CODE_OBJECT_FOR_GENERIC = 6
 # With these, gpudefs could not read the command; the compiler may well take it.
 _UNDECIDED = (CannotTellError, CommandError, FileError, LimitError, ReleaseError)
 
@@ -39,13 +39,13 @@ def problem_of(error: GpudefsError) -> Problem:
 
 def comma_problems(release: Release, dropped: str, remedy: str) -> list[Problem]:
     """`dropped` are the GPUs after the first in a comma list."""
-    doing = [r for r in release.neighbours if r in rules.ARCH_LIST_KEEPS_ONLY_FIRST]
-    if not doing:
+    affected = [r for r in release.neighbours if r in rules.ARCH_LIST_KEEPS_ONLY_FIRST]
+    if not affected:
         return []
     may_too = "" if release.is_reference else f", and {release} may too"
     message = (
-        f"given a comma list in --offload-arch, {describe(doing)} silently builds only the first "
-        f"GPU and drops {dropped}{may_too}; {remedy}"
+        f"given a comma list in --offload-arch, {describe(affected)} silently builds only the "
+        f"first GPU and drops {dropped}{may_too}; {remedy}"
     )
     return [Problem(message, release.is_reference)]
 
@@ -55,10 +55,10 @@ def code_object_problems(target: TargetID, stated: int | None, release: Release)
     if not (target.gpu and target.gpu.is_generic):
         return []
     default = default_code_object(release)
-    if (stated or default or 0) >= _GENERIC_TARGETS_NEED:
+    if (stated or default or 0) >= _CODE_OBJECT_FOR_GENERIC:
         return []
-    needs = f"{target} needs code object {_GENERIC_TARGETS_NEED}"
-    remedy = f"give -mcode-object-version={_GENERIC_TARGETS_NEED}"
+    needs = f"{target} needs code object {_CODE_OBJECT_FOR_GENERIC}"
+    remedy = f"give -mcode-object-version={_CODE_OBJECT_FOR_GENERIC}"
     if stated:
         return [Problem(f"{needs}, not {stated}; {remedy}")]
     is_or_may = "is not" if default else "may not be"
