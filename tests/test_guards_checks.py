@@ -204,6 +204,7 @@ def test_a_declaration_for_other_gpus(found, declaration):
         ("#if __GFX9__ / #define MY_WARP_SIZE 32 / #endif", "gfx906"),
         ("struct Traits { static constexpr int WarpSize = 64; };", "gfx1030"),
         ("enum { kWavefrontSize = 64 };", "gfx1030"),
+        ("constexpr int kWavefront = 64;", "gfx1030"),
         ("constexpr int get_warp_size() { return 32; }", "gfx906"),
         (
             "#if __GFX10__ / #define WARP_SIZE 32 / #else / #define WARP_SIZE 64 / #endif / "
@@ -294,6 +295,9 @@ def test_like_lists_only_where_the_targets_part(run, write):
         ("static constexpr unsigned lanes = warpSize;", True),
         ("#define LANES warpSize / " + kernel("__shared__ int part[256/LANES];"), True),
         (kernel("static_assert(warpSize == 64);"), True),
+        (kernel("*p = sum<int, warpSize>(a);"), True),
+        (kernel("int part[warpSize];"), True),
+        (kernel("if (a<warpSize) return p[warpSize];"), False),
         (kernel("const int lanes = warpSize; *p = lanes;"), False),
         (kernel("constexpr int lanes = Traits::warpSize;"), False),
         ("template <int warpSize> void f() { constexpr int half = warpSize >> 1; }", False),
@@ -357,6 +361,8 @@ def test_a_dpp_control_through_a_wrapper(found, statement, is_broken):
         ("*p = __popc(__activemask());", True),
         ("unsigned long long int mask = __ballot(a);", False),
         ("*p = __popcll(__ballot(a));", False),
+        ("long long unsigned int mask = __ballot(a);", False),
+        ("unsigned mask = (unsigned)__ballot(a);", True),
         ("unsigned half = __ballot(a) >> (threadIdx.x & 32);", False),
         ("unsigned half = HALF(a);", False),
         (" / #ifndef __GFX9__ / unsigned mask = __ballot(a); / #endif / ", False),
@@ -422,3 +428,79 @@ def test_the_same_finding_in_many_files_is_written_out_once(run, write):
     assert lines[0].startswith("src/a.hip:1: warning: kWarpSize is 64")
     assert lines[3:6] == [f"    the same at src/{name}.hip:1" for name in "bcd"]
     assert lines[6].startswith("0 errors, 4 warnings")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        kernel('asm volatile(R"( / s_nop 0 // "a" / v_mov_b32 v0, v1 row_bcast:15 / )");'),
+        "#define KERNEL(N) __global__ void / "
+        f"inline __device__ int f(int a) {{ return {SDOT}; }} / "
+        "KERNEL(64) k(int *p) { *p = f(1); }",
+        "#define __my_device__ __device__ / "
+        f"inline __my_device__ int f(int a) {{ return {SDOT}; }} / "
+        "inline __my_device__ int g(int a) { return f(a); } / " + kernel("*p = g(a);"),
+        "#if __GFX12__ / #define LANES 32 / #else / #define LANES 64 / #endif / "
+        'static_assert(LANES % 64 == 0, "needs 64 lanes");',
+    ],
+)
+def test_more_spellings_of_a_sure_fault(found, text):
+    assert [each[1:] for each in found(text)] == [("error", broken(text, "gfx90a;gfx1201"))]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"if (!FAST) {{ *p = 0; return; }} *p = {SDOT};",
+        f"if (FAST) *p = 1; else {{ *p = 0; return; }} *p = {SDOT};",
+        f"if constexpr (kFast) *p = {SDOT};",
+    ],
+)
+def test_code_behind_a_value_that_the_gpu_chooses(found, body):
+    text = (
+        "#if __GFX9__ / #define FAST 1 / constexpr bool kFast = true; / #else / "
+        "#define FAST 0 / constexpr bool kFast = false; / #endif / " + kernel(body)
+    )
+    assert broken(text, "gfx90a;gfx1201") == ""
+    assert [level for _, level, _ in found(text)] == ["note"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct S { / "
+        + NO_ARM.replace("DEFINE", "  static constexpr int n = 1;")
+        + "}; / int a = S::n;",
+        kernel(" / " + NO_ARM.replace("DEFINE", "  const int n = 1;") + "*p = n;"),
+        kernel(" / " + NO_ARM.replace("DEFINE", "  const int n = 1; *p = n;"))
+        + " / int f(int n) { return n; }",
+    ],
+)
+def test_a_member_or_a_local_for_other_gpus(found, text):
+    rejected = broken(text, "gfx90a;gfx1201")
+    assert found(text) == ([("no-arm", "warning", rejected)] if rejected else [])
+
+
+@pytest.mark.parametrize(
+    ("head", "condition", "count"),
+    [
+        ("int f()", "__gfx90a__", 1),
+        ("__host__ __device__ int f()", "__gfx90a__", 0),
+        ("UNKNOWN_KERNEL(64) f()", "__gfx90a__", 0),
+        ("__unknown_attribute__ int f()", "__gfx90a__", 0),
+        ("int f()", "!defined(__HIP_DEVICE_COMPILE__) || __gfx90a__", 0),
+        ("int f()", "!__GFX12__", 0),
+    ],
+)
+def test_a_gpus_macro_in_a_host_function(found, head, condition, count):
+    text = f"{head} {{ work(); / #if {condition} / more(); / #endif / }}"
+    assert found(text) == [("host-code", "warning", "gfx90a")] * count
+
+
+@pytest.mark.parametrize(
+    ("use", "level"), [("*p = a % WARP_SIZE;", "note"), ("*p = __any(a % WARP_SIZE);", "warning")]
+)
+def test_a_size_of_32_that_only_groups_threads(found, use, level):
+    assert found("#define WARP_SIZE 32 / " + kernel(use), "gfx90a") == [
+        ("wave-size", level, "gfx90a")
+    ]

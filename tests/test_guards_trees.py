@@ -354,3 +354,24 @@ def test_the_value_of_a_macro_that_uses_defined(write):
     path = write("c.h", "#define IS_CDNA (defined(__gfx942__))")
     values = macro_values(path, "IS_CDNA", targets="gfx942")
     assert {value.text: value.targets for value in values} == {"(1)": ("gfx942",), "(0)": ("host",)}
+
+
+def test_of_two_copies_of_a_header_the_nearest_is_followed(write):
+    for part, size in (("a", 64), ("b", 32)):
+        write(f"t/{part}/inc/same.h", '#include "own.h"\n')
+        write(f"t/{part}/inc/own.h", f"#define N {size}\n")
+        write(f"t/{part}/k.hip", '#include "same.h"\n#if __GFX9__ && N == 32\n#error\n#endif\n')
+    findings = analyze("t", targets="gfx942", clang=22).findings
+    assert [(each.file, each.level) for each in findings] == [("t/b/k.hip", "error")]
+
+
+def test_the_hint_for_an_ambiguous_include_names_whole_directories(write):
+    write("t/a/inc/u.h", "int a;"), write("t/b/inc/u.h", "int b;")
+    write("t/k.hip", '#include "./u.h"\n')
+    assert "-It/a/inc or -It/b/inc" in analyze("t", targets="gfx942", clang=22).hints[0]
+
+
+@pytest.mark.parametrize(("directory", "is_found"), [("include", True), ("myinclude", False)])
+def test_a_standard_header_is_the_projects_only_in_include(write, directory, is_found):
+    write(f"t/{directory}/string.h", ""), write("t/k.hip", "#include <string.h>\n")
+    assert ("string.h" not in analyze("t", targets="gfx942").missing_includes) == is_found

@@ -33,7 +33,10 @@ def report_lines(
     if has_project or like:
         yield _summary(report, like)
         yield from (f"hint: {hint}" for hint in report.hints[:_MOST_HINTS])
-    elif report.assumed_release:
+        return
+    if not report.findings:
+        yield "no findings"
+    if report.assumed_release:
         yield f"this is for clang {report.assumed_release}, since no release was named"
 
 

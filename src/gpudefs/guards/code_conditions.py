@@ -1,8 +1,9 @@
 """What the `if` statements around a use say about whether the compiler emits it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from gpudefs.guards.outline import Block, BlockKind, Context
 from gpudefs.guards.sites import Site, closing_parenthesis, enclosing_calls, plain_text
@@ -10,7 +11,9 @@ from gpudefs.preprocessor.options import ABOUT_GPUS
 from gpudefs.preprocessor.scanner import CODE, Source, identifiers
 
 _CONDITION = re.compile(r"\b(?:if|switch)\s*(constexpr\s*)?\(")
-_LEAVES = re.compile(r"\s*\{?\s*(?:return|continue|break|__builtin_(?:trap|unreachable))\b")
+_LEAVES = re.compile(r"\b(?:return|continue|break|goto|__builtin_(?:trap|unreachable))\b")
+_ENDS_A_STATEMENT = re.compile(r"[{};]")
+_ELSE = re.compile(r"\s*else\b")
 _ASKS_THE_GPU = re.compile(r"__builtin_amdgcn_(?:is_invocable|processor_is)|__has_builtin")
 _ABOUT_ABILITIES = re.compile(r"(?i)support|available|(?<![a-z])has_?[a-z]|target|is_?device")
 _UNEVALUATED = re.compile(
@@ -36,8 +39,16 @@ class Guard(IntEnum):
     DROPPED = 3
 
 
-def guard_of(site: Site, context: Context, source: Source, run_time_names: frozenset[str]) -> Guard:
-    """`run_time_names` are the parameters whose values the compiler cannot know."""
+class Names(NamedTuple):
+    """What is known of the names that a condition may have."""
+
+    # Those whose values the compiler cannot know.
+    at_run_time: frozenset[str]
+    # Whether an #if on the GPU defines a name.
+    is_chosen_by_gpu: Callable[[str], bool]
+
+
+def guard_of(site: Site, context: Context, source: Source, names: Names) -> Guard:
     if any(_UNEVALUATED.fullmatch(name) for name, _ in enclosing_calls(site)):
         return Guard.DROPPED
     function = context.function
@@ -45,20 +56,30 @@ def guard_of(site: Site, context: Context, source: Source, run_time_names: froze
         return Guard.NONE
     inner = context.blocks[: context.blocks.index(function)]
     earlier = _text_so_far(function, site, source)
-    variables = _variables(earlier, run_time_names)
+    names = names._replace(at_run_time=_variables(earlier, names.at_run_time))
     guards = [Guard.NONE]
     for statement in (context.statement, *(block.head for block in inner)):
-        guards += (_classify(*found, variables) for found in _conditions(statement))
+        guards += (_classify(*found, names) for found in _conditions(statement))
     # A lambda is emitted only if it is called.
     if any(block.kind is not BlockKind.STATEMENTS for block in inner):
         guards.append(Guard.MAY_BE_CONSTANT)
     for match in _CONDITION.finditer(earlier):
         end = closing_parenthesis(earlier, match.end() - 1)
-        if _LEAVES.match(earlier, end) and ";" in earlier[end:]:
-            guard = _classify(earlier[match.end() : end - 1], False, variables)
+        if _LEAVES.search(earlier, end, _end_of_branches(earlier, end)):
+            guard = _classify(earlier[match.end() : end - 1], False, names)
             # That `if` may itself be in a branch that is not taken.
             guards.append(min(guard, Guard.ABOUT_THE_GPU))
     return max(guards)
+
+
+def _end_of_branches(text: str, start: int) -> int:
+    """Where the statement at `start` ends, with any `else`; `start` if it is still open."""
+    depth = 0
+    for match in _ENDS_A_STATEMENT.finditer(text, start):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if depth <= 0 and not _ELSE.match(text, match.end()):
+            return match.end()
+    return start
 
 
 def asks_the_gpu(expansion: Sequence[str]) -> bool:
@@ -82,16 +103,18 @@ def _conditions(statement: str) -> Iterator[tuple[str, bool]]:
         yield operand[1], not is_passed_by
 
 
-def _classify(condition: str, needed: bool, variables: frozenset[str]) -> Guard:
+def _classify(condition: str, needed: bool, names: Names) -> Guard:
     literal = condition.strip("() \t\n")
     if literal in ("0", "false", "1", "true"):
         return Guard.NONE if (literal in ("1", "true")) == needed else Guard.DROPPED
     if _ASKS_THE_GPU.search(condition):
         return Guard.DROPPED
     operands = re.split(r"&&|\|\|", condition)
-    if "sizeof" not in condition and all(_varies(each, variables) for each in operands):
+    if "sizeof" not in condition and all(_varies(each, names.at_run_time) for each in operands):
         return Guard.NONE
     if ABOUT_GPUS.search(condition) or _ABOUT_ABILITIES.search(condition):
+        return Guard.ABOUT_THE_GPU
+    if any(map(names.is_chosen_by_gpu, identifiers(condition))):
         return Guard.ABOUT_THE_GPU
     return Guard.MAY_BE_CONSTANT
 

@@ -55,6 +55,7 @@ def hints(walk: ProjectWalk, project: Project, malformed: dict[str, str]) -> Ite
     if project.assumes_release:
         yield f"no release was named, so this is for {NEWEST}; choose yours with --rocm or --clang"
     missed = [event for event, _ in walk.seen(NotFound) if event.family == ANY]
+    missed = [event for event in missed if not _is_optional(event)]
     computed = Counter(event.header for event in missed if event.header == event.at.text)
     if computed:
         names = [name for name, _ in computed.most_common()]
@@ -75,3 +76,11 @@ def hints(walk: ProjectWalk, project: Project, malformed: dict[str, str]) -> Ite
         yield f"not found: {some_of(names, 3)}; with -I after '--', some warnings may become errors"
     if malformed:
         yield f"skipped as not C or C++: {some_of(sorted(malformed.values()), 1)}"
+    elif others := sorted(skipped(walk, project, malformed)):
+        yield f"skipped {some_of(others, 1)}; --format json lists all"
+
+
+def _is_optional(missed: NotFound) -> bool:
+    """Whether it is an `#include MACRO` that is only there if the build defines the macro."""
+    arm = missed.at.within
+    return arm is not None and missed.header in arm.words

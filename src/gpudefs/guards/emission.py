@@ -5,9 +5,10 @@ the function around the site, by name, up to a kernel.
 """
 
 import re
+from functools import partial
 from typing import NamedTuple
 
-from gpudefs.guards.code_conditions import Guard, guard_of
+from gpudefs.guards.code_conditions import Guard, Names, guard_of
 from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.functions import Function
 from gpudefs.guards.outline import Block, BlockKind, Context
@@ -66,7 +67,8 @@ class Emissions:
         may_fold = self._in_back_end and (self._optimizing or path in evidence.found_files)
         has_run_time_parameters = function and (function.is_kernel or not may_fold)
         parameters = function.parameters if function and has_run_time_parameters else frozenset()
-        guard = guard_of(site, context, evidence.walk.sources[path], parameters)
+        names = Names(parameters, partial(evidence.is_chosen_by_gpu, path=path))
+        guard = guard_of(site, context, evidence.walk.sources[path], names)
         if guard is Guard.DROPPED or (function and function.has_target_attribute):
             return _NEVER
         if block is None or function is None:
@@ -74,7 +76,9 @@ class Emissions:
         else:
             found = self._of_function(block, function, depth)
         if guard is Guard.MAY_BE_CONSTANT and found.surely:
-            found = found._replace(surely=0, condition="if this branch is compiled")
+            in_lambda = any(each.kind is BlockKind.OTHER for each in context.blocks)
+            condition = "if this lambda is called" if in_lambda else "if this branch is compiled"
+            found = found._replace(surely=0, condition=condition)
         if not evidence.outline(path).is_balanced:
             found = found._replace(surely=0, condition=found.condition or "if this code is used")
         if guard is Guard.ABOUT_THE_GPU:

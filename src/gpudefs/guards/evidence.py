@@ -23,6 +23,7 @@ _NOT_A_TYPE = frozenset(
     "return case else do goto new delete throw sizeof and or not co_return template".split()
 )
 _KEYWORD_BEFORE_NAME = re.compile(r"\b(?:struct|class|union|enum|using|namespace|concept)\s+$")
+_CONSTEXPR = re.compile(r"\bconstexpr\b[^=(]*$")
 _TYPE_BEFORE_NAME = re.compile(r"(\w+)\s+$")
 _TYPE_AT_START = re.compile(r"\s*(?:template\s*<.*>)?[\w\s:]+(?:<.*>|\(.*\)|[*&])[\s*&]*", re.S)
 
@@ -140,6 +141,18 @@ class Evidence:
         """The `#define` of a name that some pass reaches, in the files that are related to one."""
         every = self.walk.names.definitions.get(name, ())
         return [d for d in every if d.file in self.related(path) and self.reach_of(d).possible]
+
+    def is_chosen_by_gpu(self, name: str, path: str) -> bool:
+        """Whether a macro or a constant is defined in an arm of an `#if` on the GPU."""
+        if any(map(self.is_in_gpu_chain, self.definitions(name, path))):
+            return True
+        pieces = filter(self.is_in_gpu_chain, self.code_with(name, path))
+        sites = (site for code in pieces for site in sites_of(name, code))
+        return any(_CONSTEXPR.search(site.before) and site.after[:1] in "={" for site in sites)
+
+    def is_in_gpu_chain(self, item: Directive) -> bool:
+        """Whether the innermost `#if` around an item is on the GPU."""
+        return item.within is not None and item.within.chain in self.gpu_chains
 
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:

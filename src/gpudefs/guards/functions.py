@@ -10,7 +10,13 @@ from gpudefs.preprocessor.scanner import Directive, identifiers
 # Gives the `#define` of a name.
 Definitions = Callable[[str], Sequence[Directive]]
 
-_MACRO_NAME = re.compile(r"\b_*[A-Z][A-Z0-9_]{2,}\b")
+_COMPILERS_ATTRIBUTE = re.compile(
+    r"__(?:global|device|host|(?:force|no)?inline|launch_bounds|attribute|restrict|always_inline"
+    r"|const|shared|constant)__"
+)
+_MACRO_NAME = re.compile(
+    rf"\b(?:_*[A-Z][A-Z0-9_]{{2,}}|(?!{_COMPILERS_ATTRIBUTE.pattern})__\w+__)\b"
+)
 _KERNEL = re.compile(r"\b(?:__global__|__kernel|kernel\s+void|amdgpu_kernel)\b|\(\s*\(\s*global\b")
 _DEVICE = re.compile(r"\b(?:__device__|constexpr)\b|[(,]\s*device\s*[,)]")
 _EMITTED_IF_USED = re.compile(r"\b(?:static|constexpr|consteval|\w*inline\w*)\b")
@@ -45,13 +51,9 @@ class Function(NamedTuple):
 def describe_function(block: Block, definitions: Definitions) -> Function:
     before_parameters = flattened(block.head).partition(PARENTHESES)[0]
     found = re.search(r"(\w+)\s*$", before_parameters)
-    name = found[1] if found else ""
-    # The last word is the name, and one before it the type. Macros for attributes come earlier.
-    macros = _MACRO_NAME.findall(before_parameters[: found.start() if found else 0])
-    templated = identifiers(
-        " ".join(each.head for each in outward(block) if "template" in each.head)
-    )
-    macros = [m for m in macros if definitions(m) or "_" in m or m not in templated]
+    is_operator = "operator" in identifiers(before_parameters)
+    name = "operator" if is_operator else found[1] if found else ""
+    macros = _macros_before_name(block, before_parameters, definitions)
     expanded, has_unknown_macro = _expanded(macros, definitions)
     attributes = f"{block.head} {expanded}"
     specifiers = f"{before_parameters} {expanded}"
@@ -68,16 +70,17 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
     if classes and is_indirect:
         name = class_name((class_templates or classes)[-1]) or name
     is_local = bool(classes or is_anonymous or _EMITTED_IF_USED.search(specifiers))
+    is_kernel = _KERNEL.search(attributes) is not None
     return Function(
         name,
-        is_kernel=_KERNEL.search(attributes) is not None,
+        is_kernel=is_kernel,
         is_device=_DEVICE.search(attributes) is not None,
         is_template=is_template,
         is_external=not (is_local or is_template or has_unknown_macro),
         is_indirect=is_indirect,
         has_unknown_macro=has_unknown_macro,
         has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
-        has_result=_has_result(block, before_parameters),
+        has_result=not (is_kernel or has_unknown_macro) and _has_result(block, specifiers),
         parameters=_parameters(block),
     )
 
@@ -87,10 +90,31 @@ def class_name(block: Block) -> str:
     return found[1] if found else ""
 
 
-def _has_result(block: Block, before_parameters: str) -> bool:
+def _macros_before_name(
+    block: Block, before_parameters: str, definitions: Definitions
+) -> list[str]:
+    """The words in a function's head that may be macros for its attributes."""
+    *words, name = re.findall(r"\w+", before_parameters) or [""]
+    heads = " ".join(each.head for each in outward(block) if "template" in each.head)
+    template_parameters = identifiers(heads)
+    macros = [
+        word
+        for word in words
+        if not _COMPILERS_ATTRIBUTE.fullmatch(word)
+        and (
+            definitions(word)
+            or (_MACRO_NAME.fullmatch(word) and ("_" in word or word not in template_parameters))
+        )
+    ]
+    # Those with arguments, such as KERNEL(256), are not in `before_parameters`.
+    up_to_name = re.split(rf"\b{name}\b", block.head)[0]
+    return macros + re.findall(r"\b([A-Z][A-Z0-9_]+)\s*\(", up_to_name)
+
+
+def _has_result(block: Block, specifiers: str) -> bool:
     listed = block.head[block.head.rfind("(") :].split(",")
     has_output = any("&" in each and "const" not in each for each in listed)
-    return has_output or not re.search(r"\bvoid\s+[\w:]+\s*$", before_parameters)
+    return has_output or not re.search(r"\bvoid\b(?!\s*\*)", specifiers)
 
 
 def _parameters(block: Block) -> frozenset[str]:
@@ -104,9 +128,18 @@ def _expanded(macros: Sequence[str], definitions: Definitions) -> tuple[str, boo
     texts: list[str] = []
     is_unknown = False
     for _ in range(_DEEPEST_MACRO):
-        found = [{item.text[len(name) :] for item in definitions(name)} for name in macros]
+        found = [set(map(_body, definitions(name))) for name in macros]
         is_unknown |= any(len(each) != 1 for each in found)
-        added = " ".join(text for each in found for text in each)
+        # A macro with whole declarations in it stands before the function, and is no part of it.
+        added = " ".join(text for each in found for text in each if not re.search("[{;]", text))
         texts.append(added)
         macros = _MACRO_NAME.findall(added)
     return " ".join(texts), is_unknown or bool(macros)
+
+
+def _body(define: Directive) -> str:
+    """Its text without its parameters, which would look like more macros."""
+    if isinstance(define.definition, str):
+        return define.definition
+    parameters, body = define.definition
+    return re.sub(r"\w+", lambda word: "0" if word[0] in parameters else word[0], body)

@@ -54,7 +54,7 @@ class Watcher:
 
     # A regular expression for the words that it wants `on_use` for. It may also want the macros
     # that differ by GPU.
-    words = ""
+    word_pattern = ""
 
     def on_condition(
         self, walk: "Inspection", arm: Directive, decision: Decision, reach: Reach
@@ -95,7 +95,7 @@ class Inspection(BranchWalk):
     ) -> None:
         super().__init__(sources, mode)
         self.passes = passes
-        self.names = WatchedNames("|".join(each.words for each in watchers if each.words))
+        self.names = WatchedNames("|".join(filter(None, (w.word_pattern for w in watchers))))
         self._marks: dict[Directive, list[tuple[Watcher, Hashable]]] = {}
         self._open_gpu_chains: set[Chain] = set()
         self._all_passes_of_units: set[int] = set()

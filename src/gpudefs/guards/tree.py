@@ -40,7 +40,7 @@ class Exclusions:
 
 
 class Tree:
-    """`files` maps each source file and header to its path from the directory that it is in."""
+    """`files` maps each source file and header to its path from the directory given to `add`."""
 
     def __init__(self) -> None:
         self.files: dict[str, str] = {}
@@ -50,6 +50,7 @@ class Tree:
         self.ambiguous: dict[str, list[str]] = {}
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._matches: dict[str, list[str]] = {}
+        self._have_same_text: dict[tuple[str, ...], bool] = {}
         self._paths_by_identity: dict[str, str] = {}
 
     def add(self, directory: str, exclusions: Exclusions) -> int:
@@ -61,7 +62,7 @@ class Tree:
                 count += 1
                 if exclusions.matches(path, directory):
                     self.excluded.append(path)
-                elif self._is_new(path):
+                elif self._register_if_new(path):
                     self.files[path] = os.path.relpath(path, directory)
         return count
 
@@ -76,7 +77,9 @@ class Tree:
                 continue
             try:
                 entries = (
-                    sorted(os.scandir(path), key=lambda e: e.name) if self._is_new(path) else []
+                    sorted(os.scandir(path), key=lambda e: e.name)
+                    if self._register_if_new(path)
+                    else []
                 )
             except OSError as error:
                 self.unreadable.append(f"cannot read {path!r}: {error.strerror}")
@@ -94,7 +97,7 @@ class Tree:
                 elif entry.is_file():
                     yield child
 
-    def _is_new(self, path: str) -> bool:
+    def _register_if_new(self, path: str) -> bool:
         identity = file_at(path).identity
         if identity in self._paths_by_identity:
             return False
@@ -107,34 +110,40 @@ class Tree:
 
     def find(self, request: IncludeRequest) -> File | None:
         """The file of the tree that an include means, when the search path has none."""
-        matches = self._matching(request.name)
+        ending = os.sep + os.path.normpath(request.name.replace("\\", "/"))
+        matches = self._ending_in(ending)
         if request.is_angled and _is_a_system_header(request.name):
             # A project's own "string.h" is not what <string.h> means, unless it is in `include`.
-            matches = [each for each in matches if each.endswith(f"include/{request.name}")]
+            matches = [
+                each for each in matches if (os.sep + each).endswith(f"{os.sep}include{ending}")
+            ]
             matches = [each for each in matches if "hip/hip_" not in each]
         if len(matches) <= 1:
             return file_at(matches[0]) if matches else None
-        self.ambiguous[request.name] = [each[: -len(request.name) - 1] or "." for each in matches]
         here = os.path.abspath(request.includer_directory)
 
         def closeness(path: str) -> int:
             return len(os.path.commonpath([os.path.abspath(path), here]))
 
         second, nearest = sorted(matches, key=closeness)[-2:]
+        if self._are_copies(tuple(matches)):
+            # It may include its neighbours, so the nearest copy is the best.
+            return file_at(nearest)
+        self.ambiguous[request.name] = [each[: -len(ending)] or "." for each in matches]
         if closeness(nearest) == closeness(second):
             return None
         return file_at(nearest)._replace(is_guess=True)
 
-    def _matching(self, name: str) -> list[str]:
-        """The files whose paths end in a name. Copies of one text count as one."""
-        if name not in self._matches:
-            ending = os.sep + os.path.normpath(name.replace("\\", "/"))
-            named = self._by_name.get(os.path.basename(ending), ())
-            paths = [path for path in sorted(named) if os.path.abspath(path).endswith(ending)]
-            if len(paths) > 1 and len(set(map(_content, paths))) == 1:
-                del paths[1:]
-            self._matches[name] = paths
-        return self._matches[name]
+    def _ending_in(self, ending: str) -> list[str]:
+        if ending not in self._matches:
+            named = sorted(self._by_name.get(os.path.basename(ending), ()))
+            self._matches[ending] = [p for p in named if os.path.abspath(p).endswith(ending)]
+        return self._matches[ending]
+
+    def _are_copies(self, paths: tuple[str, ...]) -> bool:
+        if paths not in self._have_same_text:
+            self._have_same_text[paths] = len(set(map(_content, paths))) == 1
+        return self._have_same_text[paths]
 
 
 def _is_a_system_header(name: str) -> bool:
@@ -153,7 +162,7 @@ def is_header(path: str) -> bool:
 
 
 def top_headers(paths: Sequence[str], includes: Callable[[str], Iterable[str]]) -> list[str]:
-    """The headers that no file includes, and one of each ring that only includes itself.
+    """The headers that no file includes, and one of each include cycle that no other file reaches.
 
     Any other header need not stand alone, and is read only where an include leads to it.
     """

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from gpudefs.gpus.macro_names import GPU_SPECIFIC_MACROS
-from gpudefs.preprocessor.scanner import CODE, Directive, Source
+from gpudefs.preprocessor.scanner import CODE, Directive, Source, identifiers
 
 # A condition that reads one of these may differ from one GPU to the next.
 GPU_TESTS = GPU_SPECIFIC_MACROS | {"__has_builtin"}
@@ -62,6 +62,9 @@ class WatchedNames:
         is_stale = not self._words.isdisjoint(added)
         self._words |= new_words
         return is_stale
+
+    def may_differ_by_gpu(self, expression: str) -> bool:
+        return self._depends_on_gpu(identifiers(expression))
 
     def is_mentioned(self, word: str) -> bool:
         return word in self._words

@@ -17,6 +17,9 @@ INCLUDES = ("include", "include_next", "import")
 OPENS = ("if", "ifdef", "ifndef")
 # In scanned text, these stand for a line break that ends no line, and for a digit separator.
 BREAK, _SEPARATOR = "\0", "\2"
+# In a raw string, this stands for a line break.
+RAW_BREAK = "\v"
+_IN_RAW_STRING = str.maketrans({"\n": RAW_BREAK, '"': " ", "\\": " ", BREAK: None})
 
 _SPLICED_LINES = re.compile(r"(?:\\[ \t\f\v]*\n[^\n\\]*(?:\\(?![ \t\f\v]*\n)[^\n\\]*)*)+")
 _SPLICE = re.compile(r"\\[ \t\f\v]*\n")
@@ -302,5 +305,8 @@ def _blank(match: re.Match[str]) -> str:
     if match.lastgroup == "message":
         # clang reads it to the end of its line, where an open comment is just text.
         return re.sub(r"/\*[^*]*\*/|\s//.*|\0", "", text) + BREAK * text.count(BREAK)
-    is_raw_over_lines = match.lastgroup == "fence" and "\n" in text
-    return '""' + BREAK * line_breaks(text, 0, len(text)) if is_raw_over_lines else text
+    if match.lastgroup == "fence" and "\n" in text:
+        # It becomes a raw string of one line, which also reads as a plain one.
+        inside = text.partition("(")[2].rpartition(")")[0].translate(_IN_RAW_STRING)
+        return f'"({inside})"' + BREAK * line_breaks(text, 0, len(text))
+    return text

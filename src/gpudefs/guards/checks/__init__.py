@@ -6,6 +6,7 @@ from gpudefs.guards.checks.builtins import Builtins
 from gpudefs.guards.checks.changes import ChangesBetweenReleases
 from gpudefs.guards.checks.declarations import MissingDeclarations
 from gpudefs.guards.checks.dpp_controls import DPPControls
+from gpudefs.guards.checks.host_code import GPUTestsInHostCode
 from gpudefs.guards.checks.lane_masks import NarrowLaneMasks
 from gpudefs.guards.checks.misspelled import Misspellings
 from gpudefs.guards.checks.no_arm import MissingMacros
@@ -25,6 +26,7 @@ CHECKS: tuple[type[Check], ...] = (
     InlineAssembly,
     WaveSizes,
     NarrowLaneMasks,
+    GPUTestsInHostCode,
     RemovedMacros,
     WarpSizeAsConstant,
     ChangesBetweenReleases,

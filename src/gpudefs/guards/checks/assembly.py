@@ -17,6 +17,7 @@ from gpudefs.guards.sites import Site
 from gpudefs.macros.expressions.tokens import Token
 from gpudefs.preprocessor.masks import Reach
 from gpudefs.preprocessor.missing import Undefined
+from gpudefs.preprocessor.scanner import RAW_BREAK
 
 ASM = Kind(
     "asm",
@@ -61,7 +62,7 @@ class _UsesLacking:
 
 class InlineAssembly(Check):
     kinds = (ASM,)
-    words = "|".join(_KEYWORDS)
+    word_pattern = "|".join(_KEYWORDS)
 
     def __init__(self) -> None:
         self._lacking: dict[str, int] = {}
@@ -108,7 +109,8 @@ def _templates(tokens: Sequence[Token], keyword: str) -> Iterator[str]:
         pieces = []
         for token in tokens[position + 1 :]:
             if string := _STRING.fullmatch(token.text):
-                pieces.append(string[2] or re.sub(r"\\([nrt])", _unescaped, string[3] or ""))
+                raw, plain = (string[2] or "").replace(RAW_BREAK, "\n"), string[3] or ""
+                pieces.append(raw or re.sub(r"\\([nrt])", _unescaped, plain))
             elif token.text in (":", ")", ";"):
                 break
             elif pieces:

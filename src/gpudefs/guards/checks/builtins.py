@@ -70,7 +70,7 @@ class _UsesLacking:
 
 class Builtins(Check):
     kinds = (BUILTIN,)
-    words = rf"{PREFIX}\w*"
+    word_pattern = rf"{PREFIX}\w*"
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, object], list[tuple[_Lack, int]]] = {}

@@ -12,6 +12,8 @@ from gpudefs.guards.checks.no_arm import (
     stopped_in,
 )
 from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.functions import class_name
+from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at
 from gpudefs.preprocessor.masks import union
@@ -22,6 +24,8 @@ _DECLARATION = re.compile(
     r"\n(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union|using)\s+(\w+)\s*[{:=]"
     r"|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
     r"|[A-Za-z_](?:[\w:<>,*& ]|\(\([^\n]*?\)\))*?[ *&](\w+)\s*(?:\(|=[^=]))"
+    # Constants and aliases are looked for in classes and functions too.
+    r"|\n[ \t]+(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
 )
 _KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "decltype", "constexpr")
 
@@ -60,7 +64,8 @@ def _uses(
     uses = [site for site in mentions if not site.before.rstrip().endswith((".", "->"))]
     if not (uses and lacking) or evidence.definitions(name, path):
         return
-    if not evidence.context(declaration).is_at_namespace_scope:
+    uses = [site for site in uses if _may_refer_to(evidence, site, declaration)]
+    if not uses:
         return
     lacking &= ~declared_for(evidence, name, uses[0])
     anchor = Place.of(chain.arms[0])
@@ -70,3 +75,14 @@ def _uses(
     for site in uses:
         reach = evidence.reach_of(site.code).only(lacking)
         yield Occurrence(NO_ARM, anchor, site.place, reach, WARNING, message, FIX, anchor=anchor)
+
+
+def _may_refer_to(evidence: Evidence, use: Site, declaration: Site) -> bool:
+    context = evidence.context(declaration)
+    if context.is_at_namespace_scope:
+        return True
+    scope = context.blocks[0]
+    if scope in evidence.context(use).blocks:
+        return use.line > declaration.line
+    owner = class_name(scope) if scope.kind is BlockKind.CLASS else ""
+    return bool(owner) and re.search(rf"\b{owner}\s*::\s*$", use.before) is not None

@@ -45,7 +45,7 @@ class _UsesLacking:
 
 class DPPControls(Check):
     # Libraries wrap the builtins in functions such as `warp_move_dpp<T, 0x142>`.
-    words = r"\w*(?:dpp|Dpp|DPP)\w*"
+    word_pattern = r"\w*(?:dpp|Dpp|DPP)\w*"
 
     def wants(self, walk: Inspection, name: str, meaning: Undefined | None, passes: int) -> int:
         return passes & walk.passes.devices if "dpp" in name.lower() else 0

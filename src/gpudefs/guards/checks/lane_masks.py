@@ -17,11 +17,11 @@ from gpudefs.preprocessor.missing import Undefined
 
 # In HIP, these return 64 bits for every GPU.
 _MASKS = ("__ballot", "__ballot64", "__ballot_sync", "__activemask", "__builtin_amdgcn_ballot_w64")
-_NARROW_TYPE = r"(?<!long )\b(?:unsigned|int|uint|u?int32_t)"
-# The text before a value that keeps only its low 32 bits.
-_NARROWS = re.compile(
-    rf"(?:{_NARROW_TYPE}\s+(?:const\s+)?\w+\s*=|\b(?:__popc|__ffs|__clz|__builtin_popcount)\s*\()\s*$"
-)
+_NARROW_TYPE = re.compile(r"\b(?:unsigned|int|uint|u?int32_t)\b")
+# The end of the text before a value: a variable's declaration, or a cast in it, or a 32-bit call.
+_DECLARES = re.compile(r"(?P<type>[\w\s]+)\s\w+\s*=\s*(?:\([\w\s]+\)\s*)?$")
+_TAKES_32_BITS = re.compile(r"\b(?:__popc|__ffs|__clz|__builtin_popcount)\s*\(\s*$")
+_LONGEST_DECLARATION = 200
 _FIX = "keep the mask in an unsigned long long, and count with __popcll or __ffsll"
 
 
@@ -32,20 +32,14 @@ class _Narrowed:
 
 
 class NarrowLaneMasks(Check):
-    words = "|".join(_MASKS)
+    word_pattern = "|".join(_MASKS)
 
     def wants(self, walk: Inspection, name: str, meaning: Undefined | None, passes: int) -> int:
         return passes & walk.passes.devices if name in _MASKS else 0
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
-        site, text = use.site, plain_text(use.site.code)
-        # A shift or a mask after the call, here or in a macro, picks out the lanes that it needs.
-        is_whole = text[end_of_call(text, site.end) :].lstrip().startswith((";", ")"))
-        expansion = " ".join(token.text for token in use.tokens)
-        _, is_there, rest = expansion.partition(f"{use.name} ")
-        is_whole &= bool(is_there) and not rest[end_of_call(rest, 0) :].strip(" )")
-        if is_whole and _NARROWS.search(site.before):
-            walk.emit(_Narrowed(use.name, site), reach)
+        if _is_used_whole(use) and _keeps_32_bits(use.site.before[-_LONGEST_DECLARATION:]):
+            walk.emit(_Narrowed(use.name, use.site), reach)
 
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
         emissions = Emissions(evidence, in_back_end=False)
@@ -57,3 +51,22 @@ class NarrowLaneMasks(Check):
             )
             found = Occurrence(WAVE_SIZE, (place.file, "mask"), place, wide, WARNING, message, _FIX)
             yield from where_emitted(found, emissions.at(event.site))
+
+
+def _is_used_whole(use: Use) -> bool:
+    """A shift or a mask after the call, at the site or in a macro, picks out the lanes it needs."""
+    text = plain_text(use.site.code)
+    after_site = text[end_of_call(text, use.site.end) :][:_LONGEST_DECLARATION]
+    expansion = " ".join(token.text for token in use.tokens)
+    position = expansion.find(f"{use.name} ")
+    if position < 0:
+        return False
+    after_call = expansion[end_of_call(expansion, position + len(use.name)) :]
+    return after_site.lstrip().startswith((";", ")")) and not after_call.strip(" )")
+
+
+def _keeps_32_bits(before: str) -> bool:
+    if declaration := _DECLARES.search(before):
+        words = declaration["type"]
+        return "long" not in words.split() and _NARROW_TYPE.search(words) is not None
+    return _TAKES_32_BITS.search(before) is not None

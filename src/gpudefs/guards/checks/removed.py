@@ -77,7 +77,7 @@ class _WrongSize:
 
 class RemovedMacros(Check):
     kinds = (REMOVED,)
-    words = "|".join(WAVEFRONT_MACROS)
+    word_pattern = "|".join(WAVEFRONT_MACROS)
 
     def on_condition(
         self, walk: Inspection, arm: Directive, decision: Decision, reach: Reach
@@ -188,15 +188,13 @@ def _value(name: str, scope: PassScope) -> str | None:
 
 
 def _wrong_sizes(evidence: Evidence) -> Iterator[Occurrence]:
-    seen = [
-        (
-            e,
-            reach.within(evidence.reach_of(e.at))
-            if evidence.reach_of(e.at).possible & reach.possible
-            else reach,
+    seen = []
+    for event, reach in evidence.seen(_WrongSize):
+        # The definition may be behind an option, which then is a condition of the finding.
+        defining = evidence.reach_of(event.at)
+        seen.append(
+            (event, reach.within(defining) if defining.possible & reach.possible else reach)
         )
-        for e, reach in evidence.seen(_WrongSize)
-    ]
     for chain in evidence.gpu_chains:
         seen += _wrong_branches(evidence, chain)
     for event, reach in seen:

@@ -50,6 +50,9 @@ class Siblings(Check):
 
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
         for chain in evidence.gpu_chains:
+            if chain.negated_name in chain.defined_names:
+                # It gives a project's own macro a default, and lists no GPUs.
+                continue
             for arm in chain.arms:
                 if listed := gpus_in(arm.words):
                     yield from _left_out(evidence, chain, arm, listed)
@@ -94,7 +97,7 @@ def _left_out(
         else:
             continue
         if is_negated or False not in _has_what_is_used(chain.inside(arm), gpu, label.release):
-            fix = "add them if they are alike here, or test the family, as with __GFX11__"
+            fix = f"add them if they are alike here, or test the family, __{gpu.family.upper()}__"
             cause = (arm.file, frozenset(alike or listed))
             yield Occurrence(SIBLING, cause, place, reach.only(bit), level, message, fix)
 

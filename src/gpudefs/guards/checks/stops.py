@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -12,6 +13,7 @@ from gpudefs.guards.evidence import Evidence
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.report import ERROR, NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at
+from gpudefs.preprocessor.code_scope import integer_values
 from gpudefs.preprocessor.masks import Reach
 from gpudefs.preprocessor.scanner import CODE, Directive, Source
 from gpudefs.preprocessor.traces import Stop
@@ -19,9 +21,9 @@ from gpudefs.preprocessor.traces import Stop
 ERROR_KIND = Kind(
     "error",
     "A target reaches an #error",
-    "The build stops for that GPU. The same goes for `static_assert(false)` outside any template, "
-    "and for `#warning` under `-Werror`. In a directory, only those are shown that depend on the "
-    "GPU or the release.",
+    "The build stops for that GPU. The same goes for a `static_assert` on macros that "
+    "fails outside any class or function, and for `#warning` under `-Werror`. In a directory, "
+    "only those are shown that depend on the GPU or the release.",
     "Give these targets a branch, or leave them out of the build.",
     example="""\
 #if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX9__)
@@ -48,13 +50,20 @@ POSSIBLE_ERROR = Kind(
 #endif""",
     arguments="--targets 'gfx942;gfx1100' --rocm 7.2",
 )
-_FAILED_ASSERT = re.compile(r'tatic_assert(?=\s*\(\s*(?:0|false)\s*(?:[,)]|&&\s*"))')
+# An assertion whose condition has only macros and numbers. Any other is the compiler's job.
+_ASSERT = re.compile(r'tatic_assert(?=\s*\(\s*(false|[A-Z0-9_\s=!<>|&%*/+-]+?)\s*(?:[,)]|&&\s*"))')
 _ABOUT_THE_RELEASE = re.compile(r"__clang_m\w+|(?:HIP|ROCM)_VERSION\w*")
+
+
+class _Assert(NamedTuple):
+    # Its line is worked out only if it fails.
+    site: Site
+    condition: str
 
 
 @frozen
 class _FailedAssert:
-    site: Site
+    assertion: _Assert
 
 
 @frozen
@@ -67,12 +76,15 @@ class Stops(Check):
 
     def marked_code(self, source: Source) -> Iterator[tuple[Directive, Hashable]]:
         for code in source.items:
-            if code.word == CODE and _FAILED_ASSERT.search(code.text):
-                for match in _FAILED_ASSERT.finditer(plain_text(code)):
-                    yield code, site_at(code, *match.span())
+            if code.word == CODE and _ASSERT.search(code.text):
+                for match in _ASSERT.finditer(plain_text(code)):
+                    yield code, _Assert(Site(code, *match.span(), 0), match[1].strip())
 
-    def on_marked_code(self, walk: Inspection, mark: Site, reach: Reach) -> None:
-        walk.emit(_FailedAssert(mark), reach)
+    def on_marked_code(self, walk: Inspection, mark: _Assert, reach: Reach) -> None:
+        if mark.condition in ("0", "false") or walk.names.may_differ_by_gpu(mark.condition):
+            for passes, value in integer_values(walk, mark.condition, reach.possible):
+                if not value:
+                    walk.emit(_FailedAssert(mark), reach.only(passes))
 
     def on_message(self, walk: Inspection, directive: Directive, reach: Reach) -> None:
         if directive.word == "warning" and walk.compute(FATAL_WARNINGS, str(directive.word)):
@@ -86,9 +98,10 @@ class Stops(Check):
             text = f"{warning.at}, which -Werror makes an error,"
             yield from _stop(evidence, warning.at, Place.of(warning.at), text, reach)
         for failed, reach in evidence.seen(_FailedAssert):
-            site = failed.site
+            site = site_at(*failed.assertion.site[:3])
+            text = f"the failing static_assert({' '.join(failed.assertion.condition.split())})"
             if _is_worth_showing(evidence, site.code, reach) and _surely_fires(evidence, site):
-                yield from _stop(evidence, site.code, site.place, "static_assert(0)", reach)
+                yield from _stop(evidence, site.code, site.place, text, reach)
 
 
 def _surely_fires(evidence: Evidence, site: Site) -> bool:

@@ -27,7 +27,11 @@ _VARIABLE_SINCE = (7, 0)
 _NEEDS_CONSTANT = re.compile(
     r"\bconstexpr\b[^=(]*=|\b(?:static_assert|if\s+constexpr)\s*\(|\b__shared__\b[^=]*\[[^\]]*$"
     r"|\b__launch_bounds__\s*\([^()]*$"
+    r"|^\s*(?!return\b|else\b|do\b|delete\b)[\w:]+[\w\s]*\s\w+\[[^\]]*$"
 )
+# The text before and after a template's argument. A comparison has no `>` to go with its `<`.
+_OPENS_ARGUMENTS = re.compile(r"\w<[\w\s:,]*$")
+_CLOSES_ARGUMENTS = re.compile(r"(?:,[\w\s:,]*)?>\s*(?:[(;{]|::|<<<|\w+\s*[;({])")
 _IS_QUALIFIED = re.compile(r"(?:\.|->|::)\s*$")
 _DECLARED = re.compile(rf"\b(?:int|auto|unsigned|\w+_t)\s+{_NAME}\b")
 
@@ -38,7 +42,7 @@ class _NeedsConstant:
 
 
 class WarpSizeAsConstant(Check):
-    words = _NAME
+    word_pattern = _NAME
 
     def wants(self, walk: Inspection, name: str, meaning: Undefined | None, passes: int) -> int:
         if name != _NAME:
@@ -47,8 +51,10 @@ class WarpSizeAsConstant(Check):
         return sum(bit for bit, rocm in releases if rocm and version_key(rocm) >= _VARIABLE_SINCE)
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
-        before = use.site.before
-        if _NEEDS_CONSTANT.search(before) and not _IS_QUALIFIED.search(before) and has_token(use):
+        before, after = use.site.before, use.site.after
+        is_template_argument = _OPENS_ARGUMENTS.search(before) and _CLOSES_ARGUMENTS.match(after)
+        needs_constant = is_template_argument or _NEEDS_CONSTANT.search(before)
+        if needs_constant and not _IS_QUALIFIED.search(before) and has_token(use):
             walk.emit(_NeedsConstant(use.site), reach)
 
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:

@@ -28,7 +28,8 @@ WAVE_SIZE = Kind(
     "is named for that size and has the other value gives wrong shuffles and reductions, with no "
     "error. The host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, "
     "and a struct with such an array has two layouts. A `__ballot` that is kept in 32 bits loses "
-    "half of 64 lanes. A fixed 32 is only a note where the code gives its shuffles that width.",
+    "half of 64 lanes. A fixed 32 is only a note where the code gives its shuffles that width, or "
+    "has nothing that works across lanes.",
     "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
     "code, read hipDeviceProp_t::warpSize.",
     example="""\
@@ -50,6 +51,7 @@ FIX = (
 _SIZES = (32, 64)
 _NAMES_THE_SIZE = re.compile(
     r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
+    r"|^k?_?wave(?:front)?$"
 )
 # Such a size is a limit, another vendor's, or one that the code has chosen for itself.
 _ANOTHER_SIZE = re.compile(
@@ -61,6 +63,9 @@ _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
 _BOUND = re.compile(r"\[([^\[\];]*[A-Z][^\[\];]*)\](?=\s*[;\[])")
 _MOST_MENTIONS = 200
+_ACROSS_LANES = re.compile(
+    r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
+)
 # {shuffle: the position of its optional width among the arguments}
 _SHUFFLES = {
     f"__shfl{direction}{sync}": 3 if sync else 2
@@ -208,9 +213,23 @@ def _looks_deliberate(evidence: Evidence, size: _Value) -> bool:
     if NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names):
         return True
     # Groups of 32 lanes work on any GPU. Under an #if on the GPU, the hardware's size was meant.
-    arm = size.item.within
-    is_chosen_by_gpu = arm is not None and arm.chain in evidence.gpu_chains
-    return size.value == min(_SIZES) and not is_chosen_by_gpu and _is_shuffle_width(evidence, size)
+    if size.value != min(_SIZES) or evidence.is_in_gpu_chain(size.item):
+        return False
+    return _is_shuffle_width(evidence, size) or _only_groups_threads(evidence, size)
+
+
+def _only_groups_threads(evidence: Evidence, size: _Value) -> bool:
+    """Whether code uses the size, and nothing that is compiled with it works across lanes."""
+    if all(map(is_declaration, evidence.mentions(size.name, size.place.file))):
+        return False
+    sources = (evidence.walk.sources[path] for path in evidence.related(size.place.file))
+    items = (item for source in sources for item in source.items)
+    return not any(_works_across_lanes(item) and evidence.reach_of(item).possible for item in items)
+
+
+@lru_cache(maxsize=16384)
+def _works_across_lanes(item: Directive) -> bool:
+    return _ACROSS_LANES.search(" ".join(item.words)) is not None
 
 
 def _is_shuffle_width(evidence: Evidence, size: _Value) -> bool:
