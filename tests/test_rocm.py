@@ -213,3 +213,8 @@ def test_the_place_of_the_spirv_pass(build):
 )
 def test_where_amds_builds_differ_from_their_llvm_number(command):
     assert disagreements(command.split(), BUILDS) == []
+
+
+def test_the_sdk_for_windows_by_name_and_a_version_after_a_warning():
+    assert gpudefs.release_info("rocm-6.4-windows").llvm_version == "20.0.0git"
+    assert gpudefs.release_info("warning: x\nclang version 19.1.7\nTarget: y").name == "19"

@@ -156,3 +156,12 @@ def test_after_a_sweeping_flag_only_the_gpu_and_the_version_are_sure(run, write)
         _ = device.target_info
     ran = run("guards", write("a.hip", "#ifdef __i386__\n#endif\n"), "--", "-m32")
     assert (ran.status, "-m32" in ran.out + ran.err) == (2, True)
+
+
+def test_known_only_says_what_it_leaves_out(run):
+    command = "hipcc.exe --offload-arch=gfx1100 --cuda-device-only -c k.hip"
+    result = run("cc", "--rocm=7.1", "--known-only", "--", command)
+    assert "#define _MSC_VER " not in result.out
+    assert any(
+        "_MSC_VER" in n and "-fms-compatibility-version" in n for n in result.err.splitlines()
+    )

@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from gpudefs.gpus.instructions import ENCODING_SUFFIXES
 from gpudefs.gpus.lookup import list_gpus
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
@@ -16,6 +15,7 @@ from tools.compilers import reference
 from tools.tables.common import grouped, library_path, nested, table
 
 _MNEMONIC = rb"(?:buffer|cluster|ds|exp|flat|global|image|lds|s|scratch|tbuffer|tensor|v)[a-z0-9_]*"
+_ENCODING_SUFFIXES = ("_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp")
 _LACKS = re.compile(r"not supported|invalid instruction|requires a CPU feature")
 _CACHE_MODIFIERS = "glc slc dlc scc sc0 sc1 nt th:TH_DEFAULT scope:SCOPE_SYS".split()
 _DPP_MODIFIERS = """row_bcast:15 wave_shl:1 wave_shr:1 wave_rol:1 wave_ror:1 row_share:1 row_xmask:1
@@ -74,7 +74,7 @@ def _modifiers(release: Release, gpu: str) -> set[str]:
 
 
 def measure(release: Release) -> Iterator[tuple]:
-    if release not in rules.ASSEMBLER_NAMES_UNSUPPORTED:
+    if release not in rules.ASSEMBLER_REPORTS_UNSUPPORTED_INSTRUCTIONS:
         return
     mnemonics = _mnemonics(release)
     having = defaultdict(list)
@@ -84,7 +84,7 @@ def measure(release: Release) -> Iterator[tuple]:
         # GPUs with the same instructions have the same encodings of them.
         if plain not in with_suffixes:
             vector = [name for name in plain if name.startswith("v_")]
-            suffixed = [name + suffix for name in vector for suffix in ENCODING_SUFFIXES]
+            suffixed = [name + suffix for name in vector for suffix in _ENCODING_SUFFIXES]
             with_suffixes[plain] = _taken(release, gpu, suffixed)
         for name in (*plain, *with_suffixes[plain], *_modifiers(release, gpu)):
             having[name].append(gpu)

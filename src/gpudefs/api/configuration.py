@@ -9,7 +9,7 @@ from gpudefs.api.forced_includes import ForcedIncludes, find_forced_includes
 from gpudefs.driver.lowering.offload import compiles_openmp
 from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options, without_flags
 from gpudefs.driver.options.parsing import parse_arguments
-from gpudefs.driver.options.request import DriverFlags, Request, sort_options
+from gpudefs.driver.options.request import DriverFlags, Request, partition_options
 from gpudefs.driver.options.spellings import SIDE_FLAGS
 from gpudefs.driver.passes.results import PassResult, run_passes
 from gpudefs.driver.words.quoting import check_word_spaces
@@ -159,7 +159,7 @@ def _command_for(configuration: Configuration, gpu_triple: str) -> _Command:
         if gpu_triple == SPIRV:
             TargetID.parse(SPIRV_PROCESSOR, clang=release)
         implied = [Arg("--target=", gpu_triple if triple is None else triple.strip())]
-    rest, gpus, macros = sort_options((*implied, *args.every))
+    rest, gpus, macros = partition_options((*implied, *args.every))
     flags = DriverFlags(
         version.on_host(host_triple.os), language, rest, amd_compat=bool(amd_compat)
     )

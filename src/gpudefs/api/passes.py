@@ -101,7 +101,7 @@ class Pass:
     @property
     def _version(self) -> Version:
         version = self._variants[0].version
-        return version._replace(release=version.release.build)
+        return version._replace(release=version.release.parent)
 
     def _agreed(self, what: str, fact: Callable[[PassOptions], Fact], of_gpu: bool = True) -> Fact:
         """A fact about the pass, which must be the same in every variant of the release."""

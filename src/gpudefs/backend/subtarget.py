@@ -116,7 +116,8 @@ class AMDGPUSubtarget:
         era = generation(gpu)
         machine, lds, sgprs, vgprs, agprs, waves, _ = DEVICES[gpu.value]
         if gpu.arch == "r600":
-            lds, vgprs = _EVERGREEN_LDS * (era >= Generation.EVERGREEN), _R600_REGISTERS
+            lds = _EVERGREEN_LDS if era >= Generation.EVERGREEN else 0
+            vgprs = _R600_REGISTERS
         return Device(
             gpu, era, self._wavefront_size, lds, sgprs, vgprs, agprs, waves or None, machine
         )

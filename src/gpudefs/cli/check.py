@@ -119,7 +119,10 @@ def _command(given: Input, devices: Sequence[TargetID], options: Namespace) -> _
             results.add_devices(release, checked.targets, devices if checked.targets else ())
         targets = list(map(str, checked.targets)) or targets
         if checked.is_assumed:
-            summary.append(f"the command names no release, so it was checked for {NEWEST}")
+            summary.append(
+                f"the command names no release, so it was checked for {NEWEST}; "
+                "give --rocm or --clang if yours is another"
+            )
     return _Outcome(results, summary, {"targets": targets}, has_no_gpu=not results.problems)
 
 

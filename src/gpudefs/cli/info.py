@@ -30,15 +30,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     name = gpu_of_product(options.gpu) or options.gpu.strip().lower()
     clang = options.clang or newest_knowing(name)
-    info, compile = gpu_info(name, clang=clang), get_pass(name, clang=clang)
-    facts = asdict(info) | {"clang": compile.clang, "denormal_mode_f32": compile.denormal_mode_f32}
+    info, device_pass = gpu_info(name, clang=clang), get_pass(name, clang=clang)
+    facts = asdict(info) | {
+        "clang": device_pass.clang,
+        "denormal_mode_f32": device_pass.denormal_mode_f32,
+    }
     if info.name in DEVICES:
-        device = AMDGPUSubtarget(str(compile.target_info.triple), info.name).device
+        device = AMDGPUSubtarget(str(device_pass.target_info.triple), info.name).device
         facts |= {field: getattr(device, field) for field in _HARDWARE}
     # The releases around a snapshot with no table of its own may differ on these.
     with suppress(CannotTellError):
-        facts["features"] = [f for f, on in compile.target_info.init_feature_map().items() if on]
-    facts["macros"] = list(compile.defines.target_only().known())
+        facts["features"] = [
+            f for f, on in device_pass.target_info.init_feature_map().items() if on
+        ]
+    facts["macros"] = list(device_pass.defines.target_only().known())
     if options.format == "json":
         write_json(facts)
         return 0

@@ -3,8 +3,9 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from gpudefs.cli.output import write_message
 from gpudefs.errors import CommandError
-from gpudefs.macros.defines import Defines
+from gpudefs.macros.defines import Defines, describe_unknown
 from gpudefs.macros.formats.render import FORMATS
 from gpudefs.releases.release import NEWEST, OLDEST
 
@@ -72,7 +73,12 @@ def add_macro_output(parser: ArgumentParser, default: str) -> None:
 
 def chosen_macros(defines: Defines, options: Namespace) -> Defines:
     defines = defines.target_only() if options.target_only else defines
-    return defines.known() if options.known_only else defines
+    if not options.known_only:
+        return defines
+    # In the output, an unknown macro looks like an undefined one.
+    for line in describe_unknown(defines):
+        write_message(f"note: left out {line}")
+    return defines.known()
 
 
 def command_in(words: list[str]) -> str | list[str]:

@@ -11,8 +11,8 @@ from gpudefs.macros.formats.build_tools import json_text
 _EDITORS_FILES = ("compile_flags.txt", "c_cpp_properties.json")
 _FOR_CMAKE = "write --format cmake -o gpu.cmake, and add include(gpu.cmake)"
 _FOR_ANY_BUILD = "write --format rsp -o gpu.rsp, and give the compiler @gpu.rsp"
-# Files that people write by hand, by their names in lower case, and how to get macros into each.
-_HAND_WRITTEN = {
+# Files that -o must not replace, by their names in lower case, and how to get macros into each.
+_BUILD_FILES = {
     **dict.fromkeys(("cmakelists.txt", "cmakepresets.json", "cmakecache.txt"), _FOR_CMAKE),
     "doxyfile": "write --format doxygen -o gpu.doxy, and add @INCLUDE = gpu.doxy",
     ".clangd": "write -o compile_flags.txt, which clangd reads too",
@@ -35,7 +35,7 @@ def write_message(text: str) -> None:
 
 
 def write_macros(texts: dict[str | None, str], format: str, inputs: Collection[str]) -> None:
-    """Each text to its file, or to stdout. Nothing is written unless all can be made.
+    """Each text to its file, or to stdout. Every path is checked before any file is written.
 
     `inputs` are the files that the command reads, which must not be replaced.
     """
@@ -55,10 +55,11 @@ def write_macros(texts: dict[str | None, str], format: str, inputs: Collection[s
 
 
 def _check_may_replace(path: str, inputs: Collection[str]) -> None:
+    # `write_file` reports a name with a NUL in it.
     if "\0" in path or is_stream(path):
         return
     for name in (path, os.path.realpath(path)):
-        if recipe := _HAND_WRITTEN.get(os.path.basename(name).lower().removesuffix(".in")):
+        if recipe := _BUILD_FILES.get(os.path.basename(name).lower().removesuffix(".in")):
             raise FileError(f"-o would replace all of {path!r}; {recipe}")
     existing = filter(os.path.exists, inputs)
     if os.path.exists(path) and any(os.path.samefile(each, path) for each in existing):

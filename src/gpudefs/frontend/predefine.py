@@ -105,7 +105,7 @@ def _type_macros(
     has_char8: bool,
     imitates_gcc: bool,
 ) -> MacroBuilder:
-    """The greater part of a set, which few flags change."""
+    """The macros of the standard, the compiler and the types, which few flags change."""
     release, out = version.release, MacroBuilder()
     language.define_standard(standard, layout, release, out)
     if not predefines:

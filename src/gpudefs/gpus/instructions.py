@@ -7,8 +7,6 @@ from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.releases.spans import words_for
 
-ENCODING_SUFFIXES = ("_e32", "_e64", "_dpp", "_sdwa", "_e64_dpp")
-
 
 @cache
 def _gpus_by_instruction(reference: Release) -> Mapping[str, frozenset[str]]:
@@ -30,7 +28,7 @@ def has_instruction(name: str, gpu: str, release: Release) -> bool | None:
         return None
     answers = set()
     for reference in release.neighbours:
-        if reference not in rules.ASSEMBLER_NAMES_UNSUPPORTED:
+        if reference not in rules.ASSEMBLER_REPORTS_UNSUPPORTED_INSTRUCTIONS:
             return None
         gpus_of = _gpus_by_instruction(reference)
         # Every GPU that the compiler knows has s_nop.

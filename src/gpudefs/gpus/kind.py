@@ -119,7 +119,7 @@ class GPUKind(Enum):
             listed = rocm_words_for(NAMES.get(self._value_, {}), release)
             return [name for name in (self._value_, *self._aliases) if name in listed]
         spans = {self._value_: self._releases, **self._aliases}
-        around = release.build.neighbours
+        around = release.parent.neighbours
         return [name for name, where in spans.items() if span(where).has_all(around)]
 
     def features(self, clang: ClangArgument = None) -> GPUFeature:

@@ -59,7 +59,7 @@ def unknown_gpu(name: str, release: Release, arch: str | None = None) -> Gpudefs
         return UnknownGPUError(f"{quote(name)} {mistake}")
     if other := name_index(release).get(name):
         return UnknownGPUError(f"{quote(name)} is an {other.arch} GPU, not an {arch} one")
-    build, others = release.build, supported_in_exactly(releases_knowing(name, arch))
+    build, others = release.parent, supported_in_exactly(releases_knowing(name, arch))
     if _may_know(build, name, arch):
         return CannotTellError(
             f"cannot tell whether {build} knows {quote(name)}{others}; name one of those releases"

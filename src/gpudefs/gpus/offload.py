@@ -27,7 +27,7 @@ def parse_offload_arch(text: str, release: Release) -> TargetID:
             other for other in releases_knowing(name) if GPUFeature.HIP in gpu.features(other)
         )
         raise UnknownGPUError(
-            f"{release.build} does not offload to {name!r}{supported_in_exactly(supporting)}"
+            f"{release.parent} does not offload to {name!r}{supported_in_exactly(supporting)}"
         )
     return target
 

@@ -122,8 +122,8 @@ def _check_setting(setting: str, text: str, gpu: GPU, release: Release) -> str:
             other for other in releases_knowing(gpu.value) if feature in id_features(gpu, other)
         )
         raise TargetIDError(
-            f"{release.build} does not take {feature} for {gpu}{supported_in_exactly(supporting)}; "
-            f"remove ':{setting}' from {quote(text)}"
+            f"{release.parent} does not take {feature} for {gpu}"
+            f"{supported_in_exactly(supporting)}; remove ':{setting}' from {quote(text)}"
         )
     return feature
 

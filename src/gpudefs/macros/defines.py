@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
-from gpudefs.errors import QueryError, UnknownMacroError, quote
+from gpudefs.errors import QueryError, UnknownMacroError, quote, some_of
 from gpudefs.gpus.macro_names import TARGET_MACROS
 from gpudefs.macros.formats.render import find_format
 from gpudefs.macros.layer import NO_MACROS, Layer, Overlay, Writer
@@ -233,6 +233,16 @@ def layers_of(defines: Defines) -> tuple[Layer, Overlay]:
 def known_macros(defines: Defines) -> dict[str, Definition]:
     """A new dict of the definitions that are known, in no order."""
     return defines._shared.merged(defines._overlay)
+
+
+def describe_unknown(defines: Defines) -> list[str]:
+    """A line for each cause, with some of the macros that are unknown for it."""
+    names_of: dict[str, list[str]] = {}
+    for name, unknown in sorted(defines._unknowns.by_name.items()):
+        names_of.setdefault(unknown.cause, []).append(name)
+    for unlisted in defines._unknowns.unlisted:
+        names_of.setdefault(unlisted.cause, [])
+    return [f"{some_of(names, 3) or 'some macros'}: {cause}" for cause, names in names_of.items()]
 
 
 def with_layer(

@@ -47,11 +47,11 @@ class Release:
     major: its LLVM number.
     rocm: its ROCm release, such as "6.4", or "" if it is not AMD's.
     neighbours: the reference compilers whose rules it may follow; for one of those, itself.
-    build: for a variant, the derived release that it belongs to; otherwise itself.
+    parent: for a variant, the derived release that it belongs to; otherwise itself.
     rule_bits: a bit for each neighbour, which makes `release in span` quick.
     """
 
-    __slots__ = ("_variants", "build", "major", "name", "neighbours", "rocm", "rule_bits")
+    __slots__ = ("_variants", "major", "name", "neighbours", "parent", "rocm", "rule_bits")
 
     def __init__(
         self,
@@ -59,17 +59,17 @@ class Release:
         major: int,
         rocm: str = "",
         neighbours: Iterable["Release"] = (),
-        build: "Release | None" = None,
+        parent: "Release | None" = None,
     ) -> None:
         self.name = name
         self.major = major
         self.rocm = rocm
-        self.build: Release = build or self
+        self.parent: Release = parent or self
         derived_from = tuple(neighbours)
         self.neighbours: tuple[Release, ...] = derived_from or (self,)
         bits = sum(neighbour.rule_bits for neighbour in derived_from)
         self.rule_bits: int = bits or 1 << next(_bit_positions)
-        self._variants: tuple[Release, ...] = (self,) if build or not derived_from else ()
+        self._variants: tuple[Release, ...] = (self,) if parent or not derived_from else ()
         _BY_NAME[name] = self
 
     @property
@@ -93,7 +93,7 @@ class Release:
     @property
     def has_library_gpus(self) -> bool:
         """Whether its GPUs are read from AMD's LLVM library, though its clang is not measured."""
-        is_for_linux = not self.build.name.endswith("windows")
+        is_for_linux = not self.parent.name.endswith("windows")
         return not self.is_reference and is_for_linux and self.rocm in LLVM_VERSIONS
 
     @property
@@ -111,7 +111,7 @@ class Release:
         return Release(f"{self.name} as {neighbour.name}", major, self.rocm, [neighbour], self)
 
     def __str__(self) -> str:
-        if self.build is not self:
+        if self.parent is not self:
             return str(self.neighbours[0])
         if self.name.endswith("windows"):
             return f"ROCm {self.rocm} for Windows"
@@ -121,11 +121,11 @@ class Release:
         return f"<Release {self.name}>"
 
     def __reduce__(self) -> tuple[object, tuple[str, str]]:
-        return _unpickled, (self.build.name, self.name)
+        return _unpickled, (self.parent.name, self.name)
 
 
-def _unpickled(build: str, name: str) -> Release:
-    release = _BY_NAME[build]
+def _unpickled(parent: str, name: str) -> Release:
+    release = _BY_NAME[parent]
     return next((variant for variant in release.variants if variant.name == name), release)
 
 

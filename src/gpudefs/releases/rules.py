@@ -252,7 +252,7 @@ DENORMAL_FLAG_COVERS_F32 = span("15+")
 DYNAMIC_DENORMALS = span("17+")
 
 # The assembler
-ASSEMBLER_NAMES_UNSUPPORTED = span("12+")
+ASSEMBLER_REPORTS_UNSUPPORTED_INSTRUCTIONS = span("12+")
 
 # The preprocessor
 ELIFDEF = span("13+")

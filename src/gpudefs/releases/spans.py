@@ -102,7 +102,11 @@ class AMDChange(Span):
         self._gone_in = gone_in
 
     def __contains__(self, release: Release) -> bool:
-        if release.rocm and release.build is not release and release is release.build.variants[-1]:
+        if (
+            release.rocm
+            and release.parent is not release
+            and release is release.parent.variants[-1]
+        ):
             return not self._gone_in or version_key(release.rocm) < version_key(self._gone_in)
         return super().__contains__(release)
 

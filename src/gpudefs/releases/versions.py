@@ -20,6 +20,9 @@ from gpudefs.releases.wording import describe
 _LONGEST_TEXT = 1000
 # From this release on, upstream's first version is N.1.0, so N.0.0 is a snapshot too.
 _FIRST_TO_SKIP_ZERO = 18
+# From this LLVM on, the number of AMD's builds ends in "git".
+_FIRST_AMD_WITH_SUFFIX = 18
+_MOST_BITS_IN_A_NUMBER = 1000
 _COMPARISONS = ("<", ">", "=", "!", "~")
 
 
@@ -38,10 +41,10 @@ class Version(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The shortest text that `parse_version` reads as this build."""
+        """What `clang=` takes for it. For AMD's SDK for Windows, that needs a Windows host too."""
         if self.release.rocm:
             return f"rocm-{self.release.rocm}"
-        return self.release.build.name if self == default_version(self.release) else str(self)
+        return self.release.parent.name if self == default_version(self.release) else str(self)
 
     def on_host(self, system: str) -> "Version":
         """AMD builds its SDK for Windows from other sources than its compiler for Linux."""
@@ -56,8 +59,7 @@ ClangArgument = str | int | Version | Release | None
 def default_version(release: Release) -> Version:
     """The build that a release's bare name stands for."""
     if not release.is_upstream:
-        # AMD's builds had no suffix before LLVM 18.
-        is_bare = bool(release.rocm) and release.major < _FIRST_TO_SKIP_ZERO
+        is_bare = bool(release.rocm) and release.major < _FIRST_AMD_WITH_SUFFIX
         return Version(release, suffix="" if is_bare else "git")
     _, minor, patch = REFERENCE_BUILDS[release.major].split(".")
     return Version(release, int(minor), int(patch))
@@ -79,10 +81,11 @@ def parse_version(clang: ClangArgument) -> Version:
     text = None if clang is None else _text(clang).removeprefix("clang-")
     if text is None or text in _BY_NAME:
         return _BY_NAME[text]
-    if "clang version " in text:
-        return _from_version_line(text.splitlines()[0], clang)
+    if line := re.search(r".*clang version .*", text):
+        return _from_version_line(line[0], clang)
     if rocm := re.fullmatch(r"rocm?[-_ /]*v?([0-9]+\.[0-9]+)(?:\.[0-9]+){0,2}(?:[-a-z]\w*)?", text):
-        return rocm_build(rocm[1])
+        build = rocm_build(rocm[1])
+        return build.on_host("windows") if text.endswith("-windows") else build
     if text.startswith("roc"):
         raise ReleaseError(f"{quote(clang)} is not a ROCm version; write one such as 'rocm-7.2'")
     return _from_number(text.removeprefix("clang").lstrip("+- "), clang)
@@ -102,7 +105,7 @@ def rocm_build(number: str) -> Version:
 
 
 def _text(clang: object) -> str:
-    if isinstance(clang, int) and clang.bit_length() > _LONGEST_TEXT:
+    if isinstance(clang, int) and clang.bit_length() > _MOST_BITS_IN_A_NUMBER:
         raise ReleaseError("the clang version is a number of far too many digits")
     return str(clang).strip().lower()[:_LONGEST_TEXT]
 
@@ -125,6 +128,7 @@ def _from_version_line(line: str, given: object) -> Version:
 def _from_number(text: str, given: object) -> Version:
     match = re.fullmatch(
         r"v?([0-9]{1,9})(?:\.([0-9]{1,9}))?(?:\.([0-9]{1,9}))?(git|[-.]?rc[0-9]+)?"
+        # A distribution's suffix, as in 18.1.3-1ubuntu1, may follow a number that has a dot.
         r"(?:(?<=[0-9]\.[0-9])[-+~].*|(?<=\.[0-9]{2})[-+~].*)?",
         text,
     )
@@ -135,7 +139,9 @@ def _from_number(text: str, given: object) -> Version:
         )
     major, minor, patch = (int(part or 0) for part in match.groups()[:3])
     suffix = match[4] or ""
-    if major not in UPSTREAM or (major == OLDEST.major and minor and f"{major}.{minor}" in ROCM):
+    # There never was a clang 10.1, so that means ROCm's.
+    is_rocms_number = major == OLDEST.major and minor > 0 and f"{major}.{minor}" in ROCM
+    if major not in UPSTREAM or is_rocms_number:
         raise _not_covered(major, minor, given)
     is_first_version = match[3] is not None and (minor, patch) == (0, 0)
     if suffix == "git" or (is_first_version and major >= _FIRST_TO_SKIP_ZERO):

@@ -19,7 +19,7 @@ def runs(every: Sequence[str], chosen: set[str]) -> list[tuple[str, str]]:
 
 def describe(releases: Iterable[Release]) -> str:
     """Such as "clang 15 to 20, 22 and ROCm 6.4"."""
-    builds = list(dict.fromkeys(release.build for release in releases))
+    builds = list(dict.fromkeys(release.parent for release in releases))
     upstream = runs([r.name for r in UPSTREAM.values()], {r.name for r in builds})
     upstream += [(r.name, r.name) for r in builds if not (r.is_upstream or r.rocm)]
     rocm = runs(list(ROCM), {r.rocm for r in builds})

@@ -36,7 +36,7 @@ def unknown_macros(
         return unknown
     has_build_default = toolchain.triple.os == "linux" and not release.is_reference
     if has_build_default and not args.has_any(*spellings.PIC_FLAGS, *spellings.NO_PIC_FLAGS):
-        cause = f"it is a default chosen when {release.build} was built; set -fPIC or -fPIE"
+        cause = f"it is a default chosen when {release.parent} was built; set -fPIC or -fPIE"
         unknown |= dict.fromkeys(PIC_MACROS, UnknownMacro(cause))
     if (
         flags.runs_on_windows

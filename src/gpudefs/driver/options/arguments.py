@@ -24,6 +24,11 @@ class Arg(NamedTuple):
     def __str__(self) -> str:
         return self.text or self.name + self.value
 
+    @property
+    def is_implied(self) -> bool:
+        """Whether the driver made it. An input file has no spelling either."""
+        return not self.spelling
+
     def rejected(self, reason: str) -> RejectedFlagError:
         return RejectedFlagError(f"clang rejects {quote(self)}; {reason}", self)
 

@@ -11,7 +11,6 @@ from gpudefs.driver.options.toolchain import ClangClOptions, Side
 from gpudefs.errors import UnsupportedFlagError
 from gpudefs.releases import rules
 from gpudefs.releases.release import Release
-from gpudefs.releases.spans import span
 from gpudefs.releases.wording import supported_in
 
 # {value of /std: (value of -std=, releases)}. clang-cl ignores any other value.
@@ -32,7 +31,7 @@ _OPTIMIZATION = {
     **dict.fromkeys(("b2", "b3"), Arg("-finline-functions")),
 }
 _LEVELS = ("1", "2", "x", "d")
-# These have a rule here.
+# The options that this module translates or refuses.
 MODELLED = frozenset(
     (
         *_RUNTIMES,
@@ -52,8 +51,8 @@ def translate(flags: DriverFlags) -> tuple[Options, ClangClOptions]:
         )
     own = list(_known_options(flags.cl_args, release))
     args = Args((*own, *flags.args))
-    for arg in args.all("/kernel", "-fsanitize=", "/fsanitize=address"):
-        raise unsupported(arg, CLANG_CL, release)
+    if refused := args.last("/kernel", "-fsanitize=", "/fsanitize=address"):
+        raise unsupported(refused, CLANG_CL, release)
 
     shared, unmodelled = [], []
     for arg in own:
@@ -80,7 +79,7 @@ def translate(flags: DriverFlags) -> tuple[Options, ClangClOptions]:
 def _known_options(args: Options, release: Release) -> Iterator[Arg]:
     """clang-cl only warns of an option that it does not know, unless it can be a path."""
     for arg in args:
-        if not arg.spelling or exists(arg, release, "cl"):
+        if arg.is_implied or exists(arg, release, "cl"):
             yield arg
         elif arg.spelling.startswith("/"):
             # It is a file to this release, unless a catch-all such as /Zc: or /d1 takes it.
@@ -90,12 +89,15 @@ def _known_options(args: Options, release: Release) -> Iterator[Arg]:
 def _as_driver_option(arg: Arg, release: Release) -> Arg | None:
     """The same option as the usual driver spells it, if that driver has it."""
     table = option_table("gcc")
-    if not arg.spelling:
+    if arg.is_implied:
         return arg
-    if arg.name not in table or release not in span(table[arg.name][1]):
+    if arg.name not in table or not exists(Arg(arg.name), release):
         return None
-    has_same_spelling = arg.spelling in table and table[arg.spelling][2:3] in ((), (arg.name,))
-    return arg if has_same_spelling else Arg(arg.name, arg.value, arg.name, arg.name + arg.value)
+    if arg.spelling in table:
+        _shape, _releases, *alias_of = table[arg.spelling]
+        if not alias_of or alias_of[0] == arg.name:
+            return arg
+    return Arg(arg.name, arg.value, arg.name, arg.name + arg.value)
 
 
 def _optimization(args: Args) -> Options:

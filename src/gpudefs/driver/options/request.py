@@ -25,6 +25,7 @@ class DriverFlags:
     syntax: Syntax = "gcc"
     # For clang-cl, its own options. `args` are then those after /clang:.
     cl_args: Options = ()
+    # Add the device macros of AMD's own OpenCL compiler.
     amd_compat: bool = False
     # The program is a Windows one, so the Visual Studio on the machine sets `_MSC_VER`.
     runs_on_windows: bool = False
@@ -45,14 +46,14 @@ class Request:
     adds_native_gpus: bool = False
 
     def without(self, flags: list[str]) -> "Request":
-        """The request less the flags that are written so; see `without_flags`."""
+        """The request without the flags that are spelled as in `flags`; see `without_flags`."""
         args = without_flags(self.flags.args, flags)
         cl_args = without_flags(self.flags.cl_args, flags)
         kept = evolve(self.flags, args=args, cl_args=cl_args)
         return evolve(self, flags=kept, gpus=without_flags(self.gpus, flags))
 
 
-def sort_options(args: Iterable[Arg]) -> tuple[Options, Options, tuple[str, ...]]:
+def partition_options(args: Iterable[Arg]) -> tuple[Options, Options, tuple[str, ...]]:
     """The usual driver's options as a request has them: its `args`, `gpus` and `macros`."""
     kept = [arg for arg in args if arg.name not in _IGNORED_BY_DRIVER]
     # -Xarch_ may hold a -D for some passes, so beside it the macros keep their places.

@@ -50,7 +50,7 @@ _IN_WORDS = {
 @lru_cache(maxsize=4096)
 def support_for(arg: Arg, mode: str, release: Release) -> Support:
     """Raises `RejectedFlagError` if clang rejects the flag, or `UnsupportedFlagError`."""
-    if not arg.spelling:
+    if arg.is_implied:
         return "modelled"
     from gpudefs._tables.flags import KNOWN, REJECTED
 

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from gpudefs.driver.lowering import processors
 from gpudefs.driver.options import clang_cl
-from gpudefs.driver.options.request import Request, sort_options
+from gpudefs.driver.options.request import Request, partition_options
 from gpudefs.driver.options.support import support_for
 from gpudefs.driver.passes.cc1 import cc1_pass
 from gpudefs.driver.passes.compilation import Compilation, compilation_of
@@ -20,7 +20,7 @@ def plan(request: Request) -> list[PassOptions]:
     cl_options = None
     if request.flags.syntax == "cl":
         translated, cl_options = clang_cl.translate(request.flags)
-        args, gpus, macros = sort_options((*request.gpus, *translated))
+        args, gpus, macros = partition_options((*request.gpus, *translated))
         request = Request(evolve(request.flags, args=args, cl_args=()), gpus, macros)
 
     names_arch = request.adds_native_gpus

@@ -28,23 +28,24 @@ def with_xarch_flags(
     command: Options, flags: SideFlags, toolchain: Toolchain, target: TargetID | None
 ) -> SideFlags:
     """A pass's `flags`, with those that the command's -Xarch_ options add in their places."""
-    release, side_alone = toolchain.release, toolchain.mode_running(toolchain.side)
-    plain = {*flags.active, *flags.unmodelled}
+    release, one_side_mode = toolchain.release, toolchain.mode_running(toolchain.side)
+    given_directly = {*flags.active, *flags.unmodelled}
     options, from_xarch = [], []
     for arg in command:
         if arg.name != "-Xarch_":
-            options += [arg] if arg in plain else []
+            options += [arg] if arg in given_directly else []
             continue
         for inner in unwrap(arg, toolchain, target):
             options.append(inner)
-            if inner not in plain and support_for(inner, XARCH, release) != "modelled":
+            if inner not in given_directly and support_for(inner, XARCH, release) != "modelled":
                 from_xarch.append(inner)
     for arg in from_xarch:
-        if support_for(arg, side_alone, release) == "measured" and arg.name.startswith("-m"):
+        # The driver may hand a host's -m flag on to the device as well, which was not measured.
+        if support_for(arg, one_side_mode, release) == "measured" and arg.name.startswith("-m"):
             raise UnsupportedFlagError(f"gpudefs cannot tell which passes {quote(arg)} reaches")
 
     unmodelled = tuple(arg for arg in options if arg in flags.unmodelled or arg in from_xarch)
-    mode = side_alone if from_xarch else toolchain.mode
+    mode = one_side_mode if from_xarch else toolchain.mode
     check_combinations(unmodelled, Args(options), mode, release)
     if toolchain.triple.arch == "x86_64":
         check_mitigations(Args(options))
@@ -63,7 +64,7 @@ def unwrap(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> list[Ar
         ) from None
     if any(arg.name in _NOT_MODELLED for arg in inner):
         raise UnsupportedFlagError(f"gpudefs does not model {quote(xarch)}")
-    return [arg for arg in inner if _has_effect(arg, toolchain)]
+    return [arg for arg in inner if _reaches_pass(arg, toolchain)]
 
 
 def applies(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> bool:
@@ -77,7 +78,7 @@ def applies(xarch: Arg, toolchain: Toolchain, target: TargetID | None) -> bool:
     return is_device and target is not None and selector == str(target)
 
 
-def _has_effect(arg: Arg, toolchain: Toolchain) -> bool:
+def _reaches_pass(arg: Arg, toolchain: Toolchain) -> bool:
     release = toolchain.release
     if arg.name == "-mcode-object-version=":
         # After -Xarch_, only a device's front end looks at it.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gpudefs.driver.options import spellings
 from gpudefs.driver.options.arguments import INPUT, Arg, Args, Options, without_flags
 from gpudefs.driver.options.parsing import Syntax, parse_arguments
-from gpudefs.driver.options.request import DriverFlags, Request, significant, sort_options
+from gpudefs.driver.options.request import DriverFlags, Request, partition_options, significant
 from gpudefs.driver.words import programs
 from gpudefs.driver.words.hipcc import ClangCommand, hipcc_commands
 from gpudefs.driver.words.inputs import (
@@ -190,7 +190,7 @@ def _parse(
     gpus: Options = ()
     macros: tuple[str, ...] = ()
     if syntax == "gcc":
-        flags, gpus, macros = sort_options(own_args)
+        flags, gpus, macros = partition_options(own_args)
     else:
         flags = significant(passed_args if syntax == "cl" else own_args, syntax)
     driver_flags = DriverFlags(
