@@ -1,5 +1,6 @@
 """The checks. To add one, write its module and list it here."""
 
+from gpudefs.guards.checks.array_bounds import ArrayBounds
 from gpudefs.guards.checks.assembly import InlineAssembly
 from gpudefs.guards.checks.base import Check
 from gpudefs.guards.checks.builtins import Builtins
@@ -25,6 +26,7 @@ CHECKS: tuple[type[Check], ...] = (
     DPPControls,
     InlineAssembly,
     WaveSizes,
+    ArrayBounds,
     NarrowLaneMasks,
     GPUTestsInHostCode,
     RemovedMacros,

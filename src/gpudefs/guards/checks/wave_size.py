@@ -11,15 +11,14 @@ from attrs import frozen
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.emission import NAMES_A_GPU
 from gpudefs.guards.evidence import Evidence, is_declaration
-from gpudefs.guards.functions import class_name
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, arguments_after, plain_text, site_at, sites_of
 from gpudefs.macros.macro import FunctionLike
 from gpudefs.preprocessor.code_scope import integer_values
-from gpudefs.preprocessor.masks import Reach, Split, union
-from gpudefs.preprocessor.scanner import CODE, Directive, Source, identifiers
+from gpudefs.preprocessor.masks import Reach, union
+from gpudefs.preprocessor.scanner import CODE, Directive, Source
 
 WAVE_SIZE = Kind(
     "wave-size",
@@ -59,10 +58,11 @@ _ANOTHER_SIZE = re.compile(
 )
 # Code with such a name is for another vendor, or for instructions that have one size.
 _FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmma|dpp")
+# No HIP has these headers, so a file that includes one is not built for AMD's GPUs.
+_ONLY_FOR_NVIDIA = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
 _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
-_BOUND = re.compile(r"\[([^\[\];]*[A-Z][^\[\];]*)\](?=\s*[;\[])")
-_MOST_MENTIONS = 200
+MOST_MENTIONS = 200
 _ACROSS_LANES = re.compile(
     r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
 )
@@ -75,7 +75,7 @@ _SHUFFLES = {
 
 
 class _Constant(NamedTuple):
-    """A constant that is named for the size, or with no `name` the bound of an array."""
+    """A constant that is named for the size."""
 
     name: str
     expression: str
@@ -91,12 +91,6 @@ class _Value:
     item: Directive
     # None for a macro.
     site: Site | None
-
-
-@frozen
-class _Bound:
-    constant: _Constant
-    value: int
 
 
 @lru_cache(maxsize=4096)
@@ -125,19 +119,11 @@ class WaveSizes(Check):
                 for site in sites_of(name, code):
                     found = _constants(site, pieces[position + 1 :])
                     yield from ((each.site.code, each) for each in found)
-            for match in _BOUND.finditer(code.text):
-                yield code, _Constant("", match[1], Site(code, *match.span(1), 0))
 
     def on_marked_code(self, walk: Inspection, mark: _Constant, reach: Reach) -> None:
-        if mark.name:
-            for passes, value in integer_values(walk, mark.expression, reach.possible):
-                event = _Value(mark.name, mark.site.place, value, mark.site.code, mark.site)
-                walk.emit(event, reach.only(passes))
-            return
-        macros = [word for word in _words(mark.expression) if word in walk.names.definitions]
-        if any(_may_differ(walk, word) for word in macros) or "__AMDGCN_W" in mark.expression:
-            for passes, value in integer_values(walk, mark.expression, reach.possible):
-                walk.emit(_Bound(mark, value), reach.only(passes))
+        for passes, value in integer_values(walk, mark.expression, reach.possible):
+            event = _Value(mark.name, mark.site.place, value, mark.site.code, mark.site)
+            walk.emit(event, reach.only(passes))
 
     def on_define(self, walk: Inspection, directive: Directive, reach: Reach) -> None:
         definition = directive.definition
@@ -154,16 +140,6 @@ class WaveSizes(Check):
         for values in by_name.values():
             yield from _wrong_values(evidence, values)
             yield from _host_differs(evidence, [each for each in values if each[0].value in _SIZES])
-        yield from _layouts(evidence)
-
-
-@lru_cache(maxsize=4096)
-def _words(expression: str) -> list[str]:
-    return sorted(identifiers(expression))
-
-
-def _may_differ(walk: Inspection, macro: str) -> bool:
-    return macro in walk.names.by_gpu or type(walk.state.get(macro)) is Split
 
 
 def _constants(site: Site, later: list[Directive]) -> Iterator[_Constant]:
@@ -212,6 +188,12 @@ def _looks_deliberate(evidence: Evidence, size: _Value) -> bool:
         names += " ".join(block.head for block in evidence.context(size.site).blocks)
     if NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names):
         return True
+    items = evidence.walk.sources[size.place.file].items
+    includes = (
+        item for item in items if item.word == "include" and evidence.reach_of(item).possible
+    )
+    if any(_ONLY_FOR_NVIDIA.match(item.text) for item in includes):
+        return True
     # Groups of 32 lanes work on any GPU. Under an #if on the GPU, the hardware's size was meant.
     if size.value != min(_SIZES) or evidence.is_in_gpu_chain(size.item):
         return False
@@ -233,13 +215,18 @@ def _works_across_lanes(item: Directive) -> bool:
 
 
 def _is_shuffle_width(evidence: Evidence, size: _Value) -> bool:
-    spellings = (str(size.value), size.name.lower())
     for shuffle, position in _SHUFFLES.items():
         for site in evidence.mentions(shuffle, size.place.file):
             width = arguments_after(plain_text(site.code), site.end)[position:]
-            if width and width[0].lower() in spellings and evidence.reach_of(site.code).possible:
+            is_size = width and (width[0] == str(size.value) or _is_constant_size(width[0]))
+            if is_size and evidence.reach_of(site.code).possible:
                 return True
     return False
+
+
+def _is_constant_size(name: str) -> bool:
+    """HIP's own `warpSize` is the hardware's size."""
+    return name != "warpSize" and names_the_size(name)
 
 
 def _host_differs(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Iterator[Occurrence]:
@@ -261,7 +248,7 @@ def _host_differs(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
 
 
 def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
-    mentions = list(evidence.mentions(name, path))[:_MOST_MENTIONS]
+    mentions = list(evidence.mentions(name, path))[:MOST_MENTIONS]
     # The name may also be another variable's, in the function or the file that declares it.
     with_namesake = {s.code.file for s in mentions if s.code.file != path and is_declaration(s)}
     for site in mentions:
@@ -275,34 +262,3 @@ def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
             if block and evidence.function(block).is_host_only:
                 return site.place
     return None
-
-
-def _layouts(evidence: Evidence) -> Iterator[Occurrence]:
-    bounds: dict[_Constant, list[tuple[int, Reach]]] = defaultdict(list)
-    for event, reach in evidence.seen(_Bound):
-        bounds[event.constant].append((event.value, reach))
-    for (_, expression, position), values in bounds.items():
-        on_host = {value for value, reach in values if reach.possible & ~evidence.passes.devices}
-        differing = [(value, reach) for value, reach in values if value not in on_host]
-        if len(on_host) != 1 or not differing:
-            continue
-        site = site_at(*position[:3])
-        blocks = evidence.context(site).blocks
-        if not blocks or blocks[0].kind is not BlockKind.CLASS or "static" in site.before:
-            continue
-        name = class_name(blocks[0])
-        if name and _is_only_in_device_code(evidence, name, site.code.file):
-            continue
-        fix = "size the array for the largest GPU, so that host and device agree"
-        for value, reach in differing:
-            message = (
-                f"the bound {expression.strip()} of an array in {name or 'a struct'} is "
-                f"{min(on_host)} in the host pass but {value} for {WHO}"
-            )
-            yield Occurrence(WAVE_SIZE, site.place, site.place, reach, WARNING, message, fix)
-
-
-def _is_only_in_device_code(evidence: Evidence, name: str, path: str) -> bool:
-    uses = [site for site in evidence.mentions(name, path) if not is_declaration(site)]
-    blocks = [evidence.context(site).function for site in uses[:_MOST_MENTIONS]]
-    return bool(blocks) and all(b and not evidence.function(b).is_host_only for b in blocks)
