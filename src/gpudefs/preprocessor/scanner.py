@@ -21,7 +21,9 @@ BREAK, _SEPARATOR = "\0", "\2"
 RAW_BREAK = "\v"
 _IN_RAW_STRING = str.maketrans({"\n": RAW_BREAK, '"': " ", "\\": " ", BREAK: None})
 
-_SPLICED_LINES = re.compile(r"(?:\\[ \t\f\v]*\n[^\n\\]*(?:\\(?![ \t\f\v]*\n)[^\n\\]*)*)+")
+_SPLICED_LINE = r"\\[ \t\f\v]*\n[^\n\\]*(?:\\(?![ \t\f\v]*\n)[^\n\\]*)*"
+# A pattern that starts with a plain character is searched for far faster than one with a group.
+_SPLICED_LINES = re.compile(f"{_SPLICED_LINE}(?:{_SPLICED_LINE})*")
 _SPLICE = re.compile(r"\\[ \t\f\v]*\n")
 _TRIGRAPHS = dict(zip("=/'()!<>-", "#\\^[]|{}~", strict=True))
 _BLANKS = r"[ \t\f\v\0\x85\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*"

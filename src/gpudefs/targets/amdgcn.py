@@ -89,8 +89,8 @@ class AMDGCNTargetInfo(AMDGPUTargetInfo):
 
     def own_layout(self) -> TypeLayout:
         if self.triple.os == "mesa3d" and self.release in rules.MESA_POINTERS_ARE_PRIVATE:
-            return self._gpu_layout(TypeLayout(pointer_width=32, has_int128=False))
-        return self._gpu_layout(TypeLayout())
+            return self._gpu_layout(pointer_width=32)
+        return self._gpu_layout()
 
     def _under_host(self, own: TypeLayout, host: TargetInfo) -> TypeLayout:
         layout = super()._under_host(own, host)

@@ -148,9 +148,14 @@ class AMDGPUTargetInfo(TargetInfo):
         releases = _NULL_IS_ALL_ONES.get(member(AddressSpace, space), NEVER)
         return -1 if self.release in releases else 0
 
-    def _gpu_layout(self, layout: TypeLayout) -> TypeLayout:
-        wide_lines = self.release in rules.GPU_INTERFERENCE_SIZE_128
-        return layout._replace(interference_sizes=(128, 128)) if wide_lines else layout
+    def _gpu_layout(self, pointer_width: int = 64, long_width: int = 64) -> TypeLayout:
+        line_size = 128 if self.release in rules.GPU_INTERFERENCE_SIZE_128 else 64
+        return TypeLayout(
+            pointer_width=pointer_width,
+            long_width=long_width,
+            has_int128=pointer_width == 64,
+            interference_sizes=(line_size, line_size),
+        )
 
     def _gpu_reference(self) -> Release:
         return self.gpu.nearest_reference(self.release) if self.gpu else super()._gpu_reference()

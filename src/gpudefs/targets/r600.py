@@ -32,7 +32,7 @@ class R600TargetInfo(AMDGPUTargetInfo):
         return "evergreen" if GPUFeature.INT32_ATOMICS in self._bits else "r600"
 
     def own_layout(self) -> TypeLayout:
-        return self._gpu_layout(TypeLayout(pointer_width=32, long_width=32, has_int128=False))
+        return self._gpu_layout(pointer_width=32, long_width=32)
 
     def flushes_f32_by_default(self) -> bool:
         return self.release in rules.DENORMAL_FEATURES
