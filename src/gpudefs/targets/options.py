@@ -52,11 +52,14 @@ def _as_names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def _as_version(version: Iterable[int] | None) -> tuple[int, int, int] | None:
-    match tuple(version) if isinstance(version, Iterable) else version:
-        case None:
-            return None
-        case (int(major), int(minor), int(patch)):
+    if version is None:
+        return None
+    try:
+        major, minor, patch = version
+        if type(major) is type(minor) is type(patch) is int:
             return major, minor, patch
+    except (TypeError, ValueError):
+        pass
     raise QueryError(f"a GCC version is three numbers or None, not {quote(version)}")
 
 

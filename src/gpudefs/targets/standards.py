@@ -146,8 +146,8 @@ def default_standard(language: str, release: Release) -> Standard:
         spelling = "cl1.2" if release in rules.OPENCL_1_2_BY_DEFAULT else "cl"
     elif language == "clcpp":
         return parse_standard("clc++", "cl", release)
-    elif language == "hip" and _meaning("hip", release):
-        spelling = "hip"
+    elif language == "hip" and (own := _meaning("hip", release)):
+        return own
     elif language in ("c++", "hip"):
         spelling = "gnu++17" if release in rules.CXX17_BY_DEFAULT else "gnu++14"
     else:

@@ -75,8 +75,12 @@ _OPTION_IF_OFF = {
 def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
     release, enabled = toolchain.release, _relaxations(args, toolchain)
     yield from args.forwarded(*CL_MATH_FLAGS)
-    yield from (option for needed, option in _OPTION_IF_ON.items() if needed <= enabled)
-    yield from (option for needed, option in _OPTION_IF_OFF.items() if not needed <= enabled)
+    for needed, option in _OPTION_IF_ON.items():
+        if needed <= enabled:
+            yield option
+    for needed, option in _OPTION_IF_OFF.items():
+        if not needed <= enabled:
+            yield option
     # A release with no -fapprox-func does not ask for it.
     counted = enabled if release in rules.APPROX_FUNC_FLAG else enabled | _APPROXIMATE
     if counted >= _FAST:

@@ -12,7 +12,7 @@ from gpudefs.releases import rules
 from gpudefs.targets.triple import parse_triple
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def options_for_side(
     compilation: Compilation, device_triple: str = "", target: TargetID | None = None
 ) -> SideOptions:
