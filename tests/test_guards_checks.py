@@ -380,6 +380,12 @@ def test_a_lane_mask_in_32_bits(found, statement, is_cut):
         ("#define WARP_SIZE 32", "__shfl_xor(a, 1, WARP_SIZE)", "note"),
         ("#define WARP_SIZE 32", "__shfl_down_sync(-1, a, f(1, 2), 32)", "note"),
         ("#define WARP_SIZE 32", "__shfl_xor(a, 32)", "warning"),
+        ("#define WARP_SIZE 32", "tiled_partition<WARP_SIZE>(block).shfl(a, 0)", "note"),
+        (
+            "#define WARP_SIZE 32 / #ifdef __CUDA_ARCH__ / int n = WARP_SIZE; / #endif",
+            "__shfl_xor(a, 1)",
+            "note",
+        ),
         ("#define WARP_SIZE 32", "__shfl_xor(a, 1, warpSize)", "warning"),
         ("#include <cutlass/cutlass.h> / #define WARP_SIZE 32", "__shfl_xor(a, 1)", "note"),
         ("#define WARP_SIZE 32", "__shfl_xor_sync(-1, a, WARP_SIZE)", "warning"),

@@ -19,6 +19,8 @@ from gpudefs.preprocessor.walk import Mode
 
 Event = TypeVar("Event")
 
+# A check that goes through the mentions of a name looks at no more than these.
+MOST_MENTIONS = 200
 _NOT_A_TYPE = frozenset(
     "return case else do goto new delete throw sizeof and or not co_return template".split()
 )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from attrs import frozen
 
 from gpudefs.guards.checks.base import WHO, Check, Occurrence
-from gpudefs.guards.checks.wave_size import MOST_MENTIONS, WAVE_SIZE
-from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.checks.wave_size import WAVE_SIZE
+from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.functions import class_name
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.outline import BlockKind

@@ -3,18 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import frozen
 
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
-from gpudefs.guards.emission import NAMES_A_GPU
-from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING
-from gpudefs.guards.sites import Place, Site, arguments_after, plain_text, site_at, sites_of
+from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
+from gpudefs.guards.size_constants import looks_deliberate, names_the_size
 from gpudefs.macros.macro import FunctionLike
 from gpudefs.preprocessor.code_scope import integer_values
 from gpudefs.preprocessor.masks import Reach, union
@@ -48,30 +47,8 @@ FIX = (
     "in host code, read hipDeviceProp_t::warpSize"
 )
 _SIZES = (32, 64)
-_NAMES_THE_SIZE = re.compile(
-    r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
-    r"|^k?_?wave(?:front)?$"
-)
-# Such a size is a limit, another vendor's, or one that the code has chosen for itself.
-_ANOTHER_SIZE = re.compile(
-    r"max|min|log|virtual|sub_?wa|half|cuda|nv|sycl|intel|emul|default|test|tile|32|64|^[mnk]_?per"
-)
-# Code with such a name is for another vendor, or for instructions that have one size.
-_FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmma|dpp")
-# No HIP has these headers, so a file that includes one is not built for AMD's GPUs.
-_ONLY_FOR_NVIDIA = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
 _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
-MOST_MENTIONS = 200
-_ACROSS_LANES = re.compile(
-    r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
-)
-# {shuffle: the position of its optional width among the arguments}
-_SHUFFLES = {
-    f"__shfl{direction}{sync}": 3 if sync else 2
-    for direction in ("", "_up", "_down", "_xor")
-    for sync in ("", "_sync")
-}
 
 
 class _Constant(NamedTuple):
@@ -91,12 +68,6 @@ class _Value:
     item: Directive
     # None for a macro.
     site: Site | None
-
-
-@lru_cache(maxsize=4096)
-def names_the_size(name: str) -> bool:
-    lower = name.lower()
-    return bool(_NAMES_THE_SIZE.search(lower)) and not _ANOTHER_SIZE.search(lower)
 
 
 class WaveSizes(Check):
@@ -177,56 +148,10 @@ def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
         if not wrong.possible:
             continue
         has_other_values = not wrong.possible & ~union((as_parameter, *(r.possible for r in right)))
-        level = NOTE if has_other_values or _looks_deliberate(evidence, event) else WARNING
+        is_deliberate = looks_deliberate(evidence, event.name, event.value, event.item, event.site)
+        level = NOTE if has_other_values or is_deliberate else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
         yield Occurrence(WAVE_SIZE, (place.file, event.value), place, wrong, level, message, FIX)
-
-
-def _looks_deliberate(evidence: Evidence, size: _Value) -> bool:
-    names = evidence.found_files.get(size.place.file, "")
-    if size.site:
-        names += " ".join(block.head for block in evidence.context(size.site).blocks)
-    if NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names):
-        return True
-    items = evidence.walk.sources[size.place.file].items
-    includes = (
-        item for item in items if item.word == "include" and evidence.reach_of(item).possible
-    )
-    if any(_ONLY_FOR_NVIDIA.match(item.text) for item in includes):
-        return True
-    # Groups of 32 lanes work on any GPU. Under an #if on the GPU, the hardware's size was meant.
-    if size.value != min(_SIZES) or evidence.is_in_gpu_chain(size.item):
-        return False
-    return _is_shuffle_width(evidence, size) or _only_groups_threads(evidence, size)
-
-
-def _only_groups_threads(evidence: Evidence, size: _Value) -> bool:
-    """Whether code uses the size, and nothing that is compiled with it works across lanes."""
-    if all(map(is_declaration, evidence.mentions(size.name, size.place.file))):
-        return False
-    sources = (evidence.walk.sources[path] for path in evidence.related(size.place.file))
-    items = (item for source in sources for item in source.items)
-    return not any(_works_across_lanes(item) and evidence.reach_of(item).possible for item in items)
-
-
-@lru_cache(maxsize=16384)
-def _works_across_lanes(item: Directive) -> bool:
-    return _ACROSS_LANES.search(" ".join(item.words)) is not None
-
-
-def _is_shuffle_width(evidence: Evidence, size: _Value) -> bool:
-    for shuffle, position in _SHUFFLES.items():
-        for site in evidence.mentions(shuffle, size.place.file):
-            width = arguments_after(plain_text(site.code), site.end)[position:]
-            is_size = width and (width[0] == str(size.value) or _is_constant_size(width[0]))
-            if is_size and evidence.reach_of(site.code).possible:
-                return True
-    return False
-
-
-def _is_constant_size(name: str) -> bool:
-    """HIP's own `warpSize` is the hardware's size."""
-    return name != "warpSize" and names_the_size(name)
 
 
 def _host_differs(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Iterator[Occurrence]:
