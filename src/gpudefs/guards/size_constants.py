@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 from gpudefs.guards.emission import NAMES_A_GPU
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.sites import Site, arguments_after, plain_text
 from gpudefs.preprocessor.scanner import Directive
 
-# Groups of this many lanes work on any GPU.
-_SMALLEST_WAVEFRONT = 32
 _NAMES_THE_SIZE = re.compile(
     r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
     r"|^k?_?wave(?:front)?$"
@@ -41,33 +40,27 @@ def names_the_size(name: str) -> bool:
     return bool(_NAMES_THE_SIZE.search(lower)) and not _ANOTHER_SIZE.search(lower)
 
 
-def looks_deliberate(
-    evidence: Evidence, name: str, value: int, item: Directive, site: Site | None
-) -> bool:
-    """`item` is the `#define`, or else the code that declares a constant at `site`."""
-    if _is_for_some_gpus(evidence, item.file, site):
-        return True
-    # Under an #if on the GPU, the hardware's size was meant.
-    if value != _SMALLEST_WAVEFRONT or evidence.is_in_gpu_chain(item):
-        return False
-    uses = [each for each in evidence.mentions(name, item.file) if not is_declaration(each)]
-    compiled = [each for each in uses[:MOST_MENTIONS] if evidence.reach_of(each.code).possible]
-    if uses and not compiled and not evidence.walk.names.macros_with(name):
-        return True
-    if _sets_its_own_width(evidence, item.file, compiled):
-        return True
-    return bool(uses) and not _works_across_lanes(evidence, item.file)
-
-
-def _is_for_some_gpus(evidence: Evidence, path: str, site: Site | None) -> bool:
-    """Whether the names of the file and of the code around a site, or its includes, say so."""
+def is_named_for_some_gpus(evidence: Evidence, path: str, site: Site | None) -> bool:
+    """Whether the name of a file, or of the code around a site in it, says which GPUs it is for."""
     names = evidence.found_files.get(path, "")
     if site:
         names += " ".join(block.head for block in evidence.context(site).blocks)
-    if NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names):
-        return True
+    return bool(NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names))
+
+
+def may_be_32_on_any_gpu(evidence: Evidence, name: str, path: str) -> bool:
+    """Whether the code that is compiled with a file does not need 32 to be the hardware's size."""
     includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
-    return any(_ONLY_FOR_NVIDIA.match(i.text) and evidence.reach_of(i).possible for i in includes)
+    if any(_ONLY_FOR_NVIDIA.match(i.text) and evidence.reach_of(i).possible for i in includes):
+        return True
+    mentions = islice(evidence.mentions(name, path), MOST_MENTIONS)
+    uses = [each for each in mentions if not is_declaration(each)]
+    compiled = [each for each in uses if evidence.reach_of(each.code).possible]
+    if uses and not compiled and not evidence.walk.names.macros_with(name):
+        return True
+    if _sets_its_own_width(evidence, path, compiled):
+        return True
+    return bool(uses) and not _works_across_lanes(evidence, path)
 
 
 def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> bool:
@@ -79,7 +72,7 @@ def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> 
             width = "".join(arguments_after(plain_text(site.code), site.end)[position:])
             # HIP's own `warpSize` is the hardware's size.
             is_named = width != "warpSize" and names_the_size(width)
-            is_constant = is_named or width == str(_SMALLEST_WAVEFRONT)
+            is_constant = is_named or width == "32"
             if is_constant and evidence.reach_of(site.code).possible:
                 return True
     return False

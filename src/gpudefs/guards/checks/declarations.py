@@ -13,9 +13,9 @@ from gpudefs.guards.checks.no_arm import (
 )
 from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.functions import class_name
-from gpudefs.guards.outline import BlockKind
+from gpudefs.guards.outline import Block, BlockKind
 from gpudefs.guards.report import WARNING
-from gpudefs.guards.sites import Place, Site, plain_text, site_at
+from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.preprocessor.masks import union
 from gpudefs.preprocessor.scanner import CODE, Chain
 
@@ -56,16 +56,13 @@ def _uses(
     path = declaration.code.file
     mentions = [
         site
-        for site in evidence.mentions(name, path)
+        for site in _mentions_in_scope(evidence, chain, name, declaration)
         if evidence.reach_of(site.code).possible & lacking
     ]
     # An overload or a namesake that the GPU does have may be what is meant.
     lacking &= ~union(evidence.reach_of(s.code).possible for s in mentions if is_declaration(s))
     uses = [site for site in mentions if not site.before.rstrip().endswith((".", "->"))]
     if not (uses and lacking) or evidence.definitions(name, path):
-        return
-    uses = [site for site in uses if _may_refer_to(evidence, site, declaration)]
-    if not uses:
         return
     lacking &= ~declared_for(evidence, name, uses[0])
     anchor = Place.of(chain.arms[0])
@@ -77,12 +74,26 @@ def _uses(
         yield Occurrence(NO_ARM, anchor, site.place, reach, WARNING, message, FIX, anchor=anchor)
 
 
-def _may_refer_to(evidence: Evidence, use: Site, declaration: Site) -> bool:
-    context = evidence.context(declaration)
+def _mentions_in_scope(
+    evidence: Evidence, chain: Chain, name: str, declaration: Site
+) -> Iterator[Site]:
+    path, context = declaration.code.file, evidence.context(declaration)
     if context.is_at_namespace_scope:
-        return True
+        yield from evidence.mentions(name, path)
+        return
     scope = context.blocks[0]
-    if scope in evidence.context(use).blocks:
-        return use.line > declaration.line
+    for position in range(chain.start, len(chain.items)):
+        code = chain.items[position]
+        if code.word == CODE:
+            is_past = position > chain.end and not _is_inside(evidence, Site(code, 0, 0, 0), scope)
+            if is_past:
+                break
+            yield from (site for site in sites_of(name, code) if _is_inside(evidence, site, scope))
     owner = class_name(scope) if scope.kind is BlockKind.CLASS else ""
-    return bool(owner) and re.search(rf"\b{owner}\s*::\s*$", use.before) is not None
+    for site in evidence.mentions(owner, path) if owner else ():
+        if member := re.compile(rf"\s*::\s*({name})\b").match(plain_text(site.code), site.end):
+            yield site_at(site.code, *member.span(1))
+
+
+def _is_inside(evidence: Evidence, site: Site, scope: Block) -> bool:
+    return scope in evidence.context(site).blocks

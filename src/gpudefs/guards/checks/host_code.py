@@ -6,7 +6,7 @@ from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
 from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import WARNING
-from gpudefs.guards.sites import Place, site_at
+from gpudefs.guards.sites import Place, Site
 from gpudefs.preprocessor.scanner import CODE, Chain, Directive
 
 HOST_CODE = Kind(
@@ -55,12 +55,10 @@ class GPUTestsInHostCode(Check):
 
 def _host_function_around(evidence: Evidence, chain: Chain, arm: Directive) -> str:
     """The name of the function that an arm is a part of, if only the host can run that."""
-    if not any(item.word == CODE or item.word == "define" for item in chain.inside(arm)):
+    code = next((item for item in chain.inside(arm) if item.word == CODE), None)
+    if code is None or not evidence.outline(arm.file).is_balanced:
         return ""
-    earlier = (item for item in reversed(chain.items[: chain.start]) if item.word == CODE)
-    if (code := next(earlier, None)) is None or not evidence.outline(arm.file).is_balanced:
-        return ""
-    context = evidence.context(site_at(code, len(code.text), len(code.text)))
+    context = evidence.context(Site(code, 0, 0, code.line))
     # A lambda may be handed to a kernel.
     if context.function is None or any(block.kind is BlockKind.OTHER for block in context.blocks):
         return ""

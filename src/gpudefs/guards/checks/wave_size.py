@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from attrs import frozen
@@ -13,7 +14,11 @@ from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
-from gpudefs.guards.size_constants import looks_deliberate, names_the_size
+from gpudefs.guards.size_constants import (
+    is_named_for_some_gpus,
+    may_be_32_on_any_gpu,
+    names_the_size,
+)
 from gpudefs.macros.macro import FunctionLike
 from gpudefs.preprocessor.code_scope import integer_values
 from gpudefs.preprocessor.masks import Reach, union
@@ -142,14 +147,23 @@ def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
     right = [reach.only(with_size(event.value)) for event, reach in values]
     # A name that is also set to 8 or 16 is a parameter of some kernels.
     as_parameter = union(reach.possible for event, reach in values if 1 < event.value < min(_SIZES))
+    name, path = values[0][0].name, values[0][0].place.file
+    may_be_32 = cache(partial(may_be_32_on_any_gpu, evidence, name, path))
+    surely_right = union(each.sure for each in right)
+    with_other_values = union((as_parameter, *(each.possible for each in right)))
     for event, reach in values:
         other_size, place = sum(_SIZES) - event.value, event.place
-        wrong = reach.only(with_size(other_size) & ~union(each.sure for each in right))
+        wrong = reach.only(with_size(other_size) & ~surely_right)
         if not wrong.possible:
             continue
-        has_other_values = not wrong.possible & ~union((as_parameter, *(r.possible for r in right)))
-        is_deliberate = looks_deliberate(evidence, event.name, event.value, event.item, event.site)
-        level = NOTE if has_other_values or is_deliberate else WARNING
+        # Under an #if on the GPU, the hardware's size was meant.
+        is_fixed_32 = event.value == 32 and not evidence.is_in_gpu_chain(event.item)
+        is_deliberate = (
+            not wrong.possible & ~with_other_values
+            or is_named_for_some_gpus(evidence, path, event.site)
+            or (is_fixed_32 and may_be_32())
+        )
+        level = NOTE if is_deliberate else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
         yield Occurrence(WAVE_SIZE, (place.file, event.value), place, wrong, level, message, FIX)
 
