@@ -131,6 +131,7 @@ OPENMP = "-xc -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn
         f"--driver-mode=cl {HIP} /O2 /EHsc /MD /std:c++20",
         f"--driver-mode=cl {HIP} /nologo /W4 /WX /utf-8 /O2 /EHsc /MD /DNDEBUG /wd4996",
         f"--driver-mode=cl {HIP} /GR- /GS- /Od /LDd /J /DA#2 /clang:-DB",
+        f"--driver-mode=cl {HIP} /clang:-msramecc /clang:-fbogus /clang:-O2",
         "-cc1 -triple=amdgcn -target-cpu gfx900",
     ],
 )

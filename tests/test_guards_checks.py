@@ -512,3 +512,9 @@ def test_a_size_of_32_that_only_groups_threads(found, use, level):
     assert found("#define WARP_SIZE 32 / " + kernel(use), "gfx90a") == [
         ("wave-size", level, "gfx90a")
     ]
+
+
+@pytest.mark.parametrize(("targets", "level"), [("gfx1201", "note"), ("gfx1250", "error")])
+def test_a_misspelling_is_no_error_where_another_name_covers_the_targets(found, targets, level):
+    text = "#if defined(__gfx12__) || defined(__gfx1201__) / int a; / #endif"
+    assert found(text, targets) == [("misspelled", level, "")]

@@ -6,8 +6,10 @@ import pytest
 
 import gpudefs
 from gpudefs import CannotTellError, ReleaseError, UnknownGPUError, defines, from_command
+from gpudefs.releases.release import PINNED
 from gpudefs.releases.versions import parse_version, parse_versions
 from tests.judging import disagreements
+from tools.answers import macros_of
 from tools.compare_derived import BUILDS, compare_left_out
 from tools.rocm_libraries import WHEELS, amds_gpus
 
@@ -218,3 +220,21 @@ def test_where_amds_builds_differ_from_their_llvm_number(command):
 def test_the_sdk_for_windows_by_name_and_a_version_after_a_warning():
     assert gpudefs.release_info("rocm-6.4-windows").llvm_version == "20.0.0git"
     assert gpudefs.release_info("warning: x\nclang version 19.1.7\nTarget: y").name == "19"
+
+
+@pytest.mark.parametrize("rocm", ["7.2", "7.14"])
+@pytest.mark.parametrize("names", ["address,undefined", "undefined,address"])
+def test_a_list_of_sanitizers_that_amds_driver_may_drop(rocm, names):
+    """For this GPU, 7.2 drops the second list and 7.14 both. Upstream keeps the address one."""
+    command = f"-x hip --offload-arch=gfx906:xnack+ -fsanitize={names}"
+    with pytest.raises(CannotTellError, match="-fsanitize=address alone"):
+        from_command(command, clang=f"rocm-{rocm}")
+    assert disagreements(command.split(), [22]) == []
+    assert disagreements(command.replace(":xnack+", "").split(), ["rocm-7.2"]) == []
+
+
+@pytest.mark.parametrize("standard", ["c++latest", "c++26preview"])
+def test_the_newest_standard_of_amds_clang_cl(standard):
+    words = ["--driver-mode=cl", *HIP.split(), f"/std:{standard}"]
+    seen = macros_of("rocm-7.14", words).passes[0]["__cplusplus"]
+    assert from_command(words, clang=PINNED["rocm-7.14"])[0].defines["__cplusplus"] == seen

@@ -111,7 +111,9 @@ def _probed_rows(release: Release) -> Iterator[Row]:
     (strings,) = library_strings(
         release, "libclang-cpp", r"\0<input>\0<unknown>\0(-###(?:\0[^\0]+)*)"
     )
-    spellings_in_library = [word for word in strings.split("\0") if re.fullmatch(r"[-/]\S+", word)]
+    # One of AMD's options has a space in its name.
+    is_spelling = re.compile(r"[-/]\S+(?: \w+)?").fullmatch
+    spellings_in_library = list(filter(is_spelling, strings.split("\0")))
     names = {spelling.lstrip("-/") for spelling in spellings_in_library}
     exporting = [other for other in measured_releases("options") if other.name in _EXPORTING]
     known: dict[tuple[str, str], Row] = {}

@@ -77,7 +77,7 @@ def hints(walk: ProjectWalk, project: Project, malformed: dict[str, str]) -> Ite
     if malformed:
         yield f"skipped as not C or C++: {some_of(sorted(malformed.values()), 1)}"
     elif others := sorted(skipped(walk, project, malformed)):
-        yield f"skipped {some_of(others, 1)}; --format json lists all"
+        yield f"--format json lists the skipped files, such as {others[0]}"
 
 
 def _is_optional(missed: NotFound) -> bool:

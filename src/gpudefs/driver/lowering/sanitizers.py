@@ -11,7 +11,7 @@ from gpudefs.driver.options.arguments import Arg, Args, Options
 from gpudefs.driver.options.parsing import parse_arguments
 from gpudefs.driver.options.spellings import HOST_SANITIZERS
 from gpudefs.driver.options.support import support_for
-from gpudefs.driver.options.toolchain import OPENMP, Toolchain
+from gpudefs.driver.options.toolchain import HIP, OPENMP, Toolchain
 from gpudefs.errors import RejectedFlagError, UnsupportedFlagError, quote
 from gpudefs.gpus.kind import GPUFeature
 from gpudefs.gpus.target_id import TargetID
@@ -57,8 +57,10 @@ def _switches(command: Options) -> Iterator[tuple[str, Arg]]:
             yield from ((arg.spelling, inner) for inner in parse_arguments([arg.value]))
 
 
-def lower(args: Args, toolchain: Toolchain, target: TargetID | None) -> Iterator[Arg]:
-    """`target` is the GPU of a device pass."""
+def lower(
+    args: Args, unmodelled: Options, toolchain: Toolchain, target: TargetID | None
+) -> Iterator[Arg]:
+    """`target` is the GPU of a device pass. The other sanitizers are among `unmodelled`."""
     if _ON not in args:
         return
     switches = [arg for arg in args.all(_ON, _OFF) if arg.value in ("address", "all")]
@@ -70,7 +72,21 @@ def lower(args: Args, toolchain: Toolchain, target: TargetID | None) -> Iterator
     if toolchain.host is None:
         _check_gpu_triple(switches[-1], toolchain)
     if not toolchain.is_device or _reaches_device(args, toolchain, target):
+        _check_no_list_is_dropped(unmodelled, toolchain, target)
         yield Arg("-fsanitize=address")
+
+
+def _check_no_list_is_dropped(
+    unmodelled: Options, toolchain: Toolchain, target: TargetID | None
+) -> None:
+    """AMD's driver keeps all of some lists, such as "undefined,address", from a GPU."""
+    other = Args(unmodelled).get(_ON)
+    is_hip_device = toolchain.is_device and toolchain.offload == HIP
+    if other and is_hip_device and toolchain.release in rules.HIP_DEVICE_MAY_DROP_SANITIZER_LISTS:
+        raise UnsupportedFlagError(
+            f"beside {quote(other)}, {toolchain.release.parent} may drop the address sanitizer for "
+            f"{target}; give -fsanitize=address alone"
+        )
 
 
 def _check_gpu_triple(flag: Arg, toolchain: Toolchain) -> None:

@@ -93,7 +93,7 @@ def side_options(
             *microsoft.lower(args, toolchain),
             *code_generation.lower(args, toolchain),
             *unwinding.lower(args, toolchain),
-            *sanitizers.lower(args, toolchain, target),
+            *sanitizers.lower(args, flags.unmodelled, toolchain, target),
             *front_end.every,
         )
     )

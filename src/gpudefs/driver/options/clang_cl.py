@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from gpudefs.driver.options.arguments import Arg, Args, Options
 from gpudefs.driver.options.parsing import option_table
 from gpudefs.driver.options.request import DriverFlags
-from gpudefs.driver.options.support import CLANG_CL, exists, measured_support, unsupported
+from gpudefs.driver.options.support import (
+    CLANG_CL,
+    exists,
+    may_be_a_value,
+    measured_support,
+    unsupported,
+)
 from gpudefs.driver.options.toolchain import ClangClOptions, Side
 from gpudefs.errors import UnsupportedFlagError
 from gpudefs.releases import rules
@@ -50,7 +56,8 @@ def translate(flags: DriverFlags) -> tuple[Options, ClangClOptions]:
             f"--offload-arch{supported_in(rules.CLANG_CL_COMPILES_HIP)}"
         )
     own = list(_known_options(flags.cl_args, release))
-    args = Args((*own, *flags.args))
+    after_clang = list(_known_after_clang(flags.args, release))
+    args = Args((*own, *after_clang))
     if refused := args.last("/kernel", "-fsanitize=", "/fsanitize=address"):
         raise unsupported(refused, CLANG_CL, release)
 
@@ -63,7 +70,7 @@ def translate(flags: DriverFlags) -> tuple[Options, ClangClOptions]:
         else:
             unmodelled.append(arg)
     measured = [arg for arg in unmodelled if measured_support(arg, CLANG_CL, release) == "measured"]
-    passed = [arg for arg in flags.args if arg.name not in MODELLED]
+    passed = [arg for arg in after_clang if arg.name not in MODELLED]
     options = ClangClOptions(
         runtime_macros=_runtime_macros(args),
         protects_stack=args.last_name("/GS", "/GS-") != "/GS-",
@@ -83,6 +90,16 @@ def _known_options(args: Options, release: Release) -> Iterator[Arg]:
             yield arg
         elif arg.spelling.startswith("/"):
             # It is a file to this release, unless a catch-all such as /Zc: or /d1 takes it.
+            raise unsupported(arg, CLANG_CL, release)
+
+
+def _known_after_clang(args: Options, release: Release) -> Iterator[Arg]:
+    """The same holds for the usual driver's options, after /clang:."""
+    for arg in args:
+        if arg.is_implied or exists(arg, release):
+            yield arg
+        elif " " in arg.text or may_be_a_value(arg, release, "gcc"):
+            # This release reads some of its words as something else.
             raise unsupported(arg, CLANG_CL, release)
 
 

@@ -112,7 +112,7 @@ def measured_support(arg: Arg, mode: str, release: Release) -> Support:
         if holds(SUSPECTS.get(key, {}), mode, release):
             return "measured"
     syntax: Syntax = "cl" if mode == CLANG_CL else "cc1" if mode == FRONT_END else "gcc"
-    if not _may_be_a_value(arg, release, syntax):
+    if not may_be_a_value(arg, release, syntax):
         _require_known(arg, _releases_having(arg, syntax), release, syntax)
     raise unsupported(arg, mode, release)
 
@@ -141,7 +141,7 @@ def _releases_having(arg: Arg, syntax: Syntax) -> Span:
     return span(row[1] if row else "")
 
 
-def _may_be_a_value(arg: Arg, release: Release, syntax: Syntax) -> bool:
+def may_be_a_value(arg: Arg, release: Release, syntax: Syntax) -> bool:
     """A release that lacks an option may read it as a shorter one with a value, such as `-o`."""
     table = option_table(syntax)
     shorter = (table.get(arg.spelling[:end]) for end in range(2, min(len(arg.spelling), 99)))

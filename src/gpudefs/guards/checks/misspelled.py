@@ -62,7 +62,7 @@ class Misspellings(Check):
                 message, fix = f"{message}; did you mean {meant!r}?", f"write {meant}"
                 # It is a fault where the right name would have held, and is not tested beside it.
                 is_beside = event.arm.chain and meant in event.arm.chain.tested
-                if not is_beside and _holds(evidence, meant, place):
+                if not is_beside and _would_matter(evidence, meant, event.arm):
                     level = ERROR
             cause = (place.file, name)
             yield Occurrence(
@@ -70,10 +70,13 @@ class Misspellings(Check):
             )
 
 
-def _holds(evidence: Evidence, name: str, place: Place) -> bool:
+def _would_matter(evidence: Evidence, name: str, arm: Directive) -> bool:
+    """Whether some pass has the macro, and does not take the arm through another name anyway."""
     passes = evidence.passes
-    bits = (bit for bit, _ in passes.each(evidence.passes_of[place.file]))
-    return any(passes.results[bit].defines.look_up(name) is not None for bit in bits)
+    bits = (bit for bit, _ in passes.each(evidence.passes_of[arm.file]))
+    having = sum(bit for bit in bits if passes.results[bit].defines.look_up(name) is not None)
+    is_a_list = "||" in arm.text and not re.search("[!&]", arm.text)
+    return bool(having & ~evidence.taken(arm).possible if is_a_list else having)
 
 
 @lru_cache(maxsize=16384)
