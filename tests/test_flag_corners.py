@@ -349,3 +349,11 @@ def test_assembly_with_cl_std_is_opencl_to_a_measured_flag():
     assert "__ASSEMBLER__" in from_command(command, clang=21)[0].defines
     with pytest.raises(UnsupportedFlagError, match="-nostdinc"):
         from_command(f"{command} -cl-std=CL3.0", clang=21)
+
+
+def test_an_offload_compile_with_cl_std_needs_opencls_header():
+    """clang 22 fails here with "'opencl-c-base.h' file not found"."""
+    command = "-x c -fopenmp --offload-arch=gfx906 -cl-std=CL3.0 -nobuiltininc"
+    with pytest.raises(UnsupportedFlagError, match="-cl-no-stdinc"):
+        from_command(command, clang=22)
+    assert disagreements([*command.split(), "-cl-no-stdinc"], [22]) == []

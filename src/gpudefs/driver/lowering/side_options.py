@@ -23,6 +23,7 @@ from gpudefs.driver.options.arguments import Args, Options
 from gpudefs.driver.options.front_end import front_end_options
 from gpudefs.driver.options.request import MACRO_OPTIONS, DriverFlags
 from gpudefs.driver.options.toolchain import Toolchain
+from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.frontend.compiler import CFI_MACRO
 from gpudefs.gpus.target_id import TargetID
 from gpudefs.macros.unknowns import UnknownMacro
@@ -99,6 +100,8 @@ def side_options(
     )
     lang = language_options(lowered, toolchain)
 
+    if lang.opencl_header:
+        _check_header_is_found(flags.unmodelled)
     late_macros = _macro_flags(front_end)
     unknown = machine.unknown_macros(command, args, toolchain, lang)
     if unwinding.CFI_OPTION in lowered:
@@ -137,6 +140,14 @@ def cc1_side_options(front_end: Args, toolchain: Toolchain) -> SideOptions:
         forced_cpu=_forced_cpu(front_end),
         forced_features=_forced_features(front_end),
     )
+
+
+def _check_header_is_found(unmodelled: Options) -> None:
+    """These flags are harmless in an offload compile, unless -cl-std= makes it OpenCL."""
+    if flag := Args(unmodelled).last("-nostdinc", "-nobuiltininc"):
+        raise UnsupportedFlagError(
+            f"with {quote(flag)}, clang does not find its OpenCL header; add -cl-no-stdinc"
+        )
 
 
 def _has_sanitizer(command: DriverFlags) -> bool:
