@@ -319,6 +319,32 @@ def test_the_place_of_the_spirv_pass():
     assert disagreements(words, range(19, 24)) == []
 
 
+def test_spirv_beside_other_gpus_with_the_new_driver():
+    words = f"{HIP} --offload-arch=amdgcnspirv --offload-new-driver".split()
+    for release in (20, 21, 22):
+        assert compared(release, words).verdict.name in NOT_ANSWERED
+    assert disagreements(words, [23]) == []
+    assert disagreements([*words, "--no-offload-new-driver"], [22]) == []
+
+
+def test_a_comma_list_with_the_new_driver():
+    words = ["-xhip", "--offload-arch=gfx90a,gfx1030", "--offload-new-driver"]
+    assert compared(21, words).verdict.name == "REFUSED"
+    assert disagreements(words, [20, 22, 23]) == []
+
+
+@pytest.mark.parametrize("arches", ["amdgcnspirv --offload-arch=amdgcnspirv", "amdgcnspirv,"])
+def test_spirv_alone_in_other_words(arches):
+    assert disagreements(f"-xhip --offload-arch={arches}".split(), range(19, 24)) == []
+
+
+@pytest.mark.parametrize("removed", ["gfx90a", "amdgcnspirv", "all"])
+def test_spirv_and_a_removed_gpu(removed):
+    words = f"{HIP} --offload-arch=amdgcnspirv --no-offload-arch={removed}".split()
+    assert {compared(release, words).verdict.name for release in (19, 20, 21)} <= NOT_ANSWERED
+    assert disagreements(words, [22, 23]) == []
+
+
 def test_no_known_combination_is_answered():
     pairs = [
         [flag, *others.split()]

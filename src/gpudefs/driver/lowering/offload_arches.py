@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from gpudefs.driver.lowering.processors import NamedGPU
-from gpudefs.driver.options.arguments import Arg
+from gpudefs.driver.options.arguments import Arg, Args
 from gpudefs.errors import NativeGPUError, TargetIDError, UnsupportedFlagError, quote
 from gpudefs.gpus.lookup import BY_NAME
 from gpudefs.gpus.offload import combination_problems, parse_offload_arch, spirv_stands_alone
@@ -13,20 +13,16 @@ from gpudefs.releases import rules
 from gpudefs.releases.release import Release
 from gpudefs.releases.wording import supported_in
 
+_NEW_DRIVER = "--offload-new-driver"
+
 
 @lru_cache(maxsize=512)
 def offload_arches(
     args: tuple[Arg, ...], release: Release, for_openmp: bool, check_features: bool = True
 ) -> Sequence[NamedGPU]:
     """The GPUs that remain after --offload-arch and --no-offload-arch, in the order of passes."""
-    is_spirv = any(arg.value == SPIRV_PROCESSOR for arg in args)
-    if (
-        is_spirv
-        and len(args) > 1
-        and release in rules.SPIRV_TARGET
-        and release not in rules.SPIRV_BESIDE_OTHER_ARCHES
-    ):
-        raise TargetIDError(spirv_stands_alone(release))
+    if release in rules.DEVICE_TRIPLE_FOLLOWS_WRITTEN_ARCHES:
+        _check_written_spirv(args, release)
     by_text = release in rules.ARCHES_ARE_REMOVED_BY_TEXT
     listed: dict[str | TargetID, str] = {}
     for arg in args:
@@ -49,12 +45,52 @@ def offload_arches(
         return [NamedGPU(*item) for item in chosen.items()]
     for problem in combination_problems(list(chosen), release):
         raise TargetIDError(problem)
-    # That order came with the new offload driver, which AMD's builds do not use for HIP.
-    spirv_last = release in rules.SPIRV_PASS_COMES_LAST and not release.rocm
+    spirv_last = _defaults_to_new_driver(release)
     order = sorted(chosen, key=lambda target: (spirv_last and target.gpu is None, str(target)))
     if release in rules.PASSES_GO_BY_AGE:
         order.sort(key=lambda target: list(BY_NAME).index(target.processor))
     return [NamedGPU(target, chosen[target]) for target in order]
+
+
+def written_arches(args: Sequence[Arg]) -> list[str]:
+    """Each name in some --offload-arch and --no-offload-arch flags, with repeats."""
+    return [name for arg in args for name in arg.value.split(",") if name]
+
+
+def _check_written_spirv(args: Sequence[Arg], release: Release) -> None:
+    """These drivers choose the device's triple before they apply --no-offload-arch."""
+    if SPIRV_PROCESSOR not in written_arches(args):
+        return
+    if any(arg.name == "--no-offload-arch=" for arg in args):
+        raise UnsupportedFlagError(
+            f"gpudefs does not model --no-offload-arch with {SPIRV_PROCESSOR} in {release}; "
+            "name only the GPUs that you want"
+        )
+    if len(args) > 1 and release not in rules.SPIRV_BESIDE_OTHER_ARCHES:
+        raise TargetIDError(spirv_stands_alone(release))
+
+
+def check_new_driver(flags: Args, arches: Sequence[Arg], release: Release) -> None:
+    """Refuse the GPU lists that HIP reads in another way under --offload-new-driver."""
+    driver = flags.last_name(_NEW_DRIVER, "--no-offload-new-driver")
+    if driver != _NEW_DRIVER or _defaults_to_new_driver(release):
+        return
+    names = written_arches(arches)
+    if SPIRV_PROCESSOR in names and len(names) > 1:
+        raise UnsupportedFlagError(
+            f"gpudefs does not model {_NEW_DRIVER} with {SPIRV_PROCESSOR} beside other GPUs in "
+            f"{release}; ask for {SPIRV_PROCESSOR} in a command of its own"
+        )
+    if release in rules.ARCH_LIST_KEEPS_ONLY_FIRST and any("," in arg.value for arg in arches):
+        raise UnsupportedFlagError(
+            f"gpudefs does not model {_NEW_DRIVER} with a comma list of GPUs in {release}; "
+            "give one --offload-arch for each GPU"
+        )
+
+
+def _defaults_to_new_driver(release: Release) -> bool:
+    """Whether HIP uses the new offload driver, which runs SPIR-V last. AMD's builds do not."""
+    return release in rules.HIP_DEFAULTS_TO_NEW_DRIVER and not release.rocm
 
 
 def _check_is_named(text: str, release: Release, for_openmp: bool) -> None:

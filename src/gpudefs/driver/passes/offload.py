@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gpudefs.driver.lowering import hosts, openmp
 from gpudefs.driver.lowering.hosts import Host
-from gpudefs.driver.lowering.offload_arches import offload_arches
+from gpudefs.driver.lowering.offload_arches import check_new_driver, offload_arches, written_arches
 from gpudefs.driver.lowering.processors import NamedGPU
 from gpudefs.driver.options.arguments import Args
 from gpudefs.driver.options.request import Request
@@ -65,6 +65,8 @@ def _gpus(request: Request, compilation: Compilation) -> Sequence[NamedGPU]:
         "device" in compilation.sides or release not in rules.HOST_ONLY_IGNORES_ID_FEATURES
     )
     for_openmp = toolchain.offload == OPENMP
+    if compilation.unmodelled and not for_openmp:
+        check_new_driver(Args(compilation.unmodelled), arches, release)
     gpus = offload_arches(arches, release, for_openmp, checks_features)
     if for_openmp:
         return openmp.offload_gpus(gpus, Args(compilation.active), release, compilation.sides)
@@ -108,5 +110,7 @@ def _host_pass(
         cpu = target.cpu if side.forced_cpu is None else side.forced_cpu
         target = TargetOptions(target.triple, cpu, by_driver + side.forced_features)
     is_only_spirv = all(gpu.cpu == SPIRV_PROCESSOR for gpu in gpus)
+    if is_only_spirv and side.toolchain.release in rules.DEVICE_TRIPLE_FOLLOWS_WRITTEN_ARCHES:
+        is_only_spirv = written_arches(request.gpus) == [SPIRV_PROCESSOR]
     aux = _AS_AUX[SPIRV if is_only_spirv else AMDHSA] if side.lang.hip else None
     return PassOptions(request.flags.version, side, target, aux, request.macros, host.is_native)
