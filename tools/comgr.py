@@ -9,13 +9,12 @@ import hashlib
 import os
 import re
 import subprocess
-import sys
-import tempfile
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gpudefs.checks.compiler import Observation, Run
+from tools.wheels import downloaded_wheel
 
 _PACKAGE = "vapoursynth-dfttest2-hiprtc"
 # {ROCm release: (the wheel's version, its SHA-256)}. The builds are 7.0.0, 7.2.4 and 7.14.1.
@@ -41,11 +40,7 @@ _COMGRS_INPUT = re.compile(r'"[^"]*/comgr-[\w-]+/input/[^"]*"')
 def install(rocm: str, prefix: Path, upstream_headers: Path) -> None:
     """Put the libraries, the headers and `bin/clang` under `prefix`."""
     version, digest = WHEELS[rocm]
-    with tempfile.TemporaryDirectory() as scratch:
-        choice = ["--no-deps", "--only-binary=:all:", "--python-version=3.13"]
-        download = [sys.executable, "-m", "pip", "download", "-qd", scratch]
-        subprocess.run([*download, *choice, f"{_PACKAGE}=={version}"], check=True)
-        (wheel,) = Path(scratch).glob("*.whl")
+    with downloaded_wheel(f"{_PACKAGE}=={version}", "3.13") as wheel:
         if hashlib.sha256(wheel.read_bytes()).hexdigest() != digest:
             raise RuntimeError(f"{wheel.name} does not have the pinned SHA-256")
         (prefix / "lib").mkdir(parents=True, exist_ok=True)

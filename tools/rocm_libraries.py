@@ -6,13 +6,13 @@ They come from AMD's wheels, and go beside the reference compilers.
 import re
 import subprocess
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
 from tools import llvm_library
 from tools.compilers import ROOT
 from tools.recordings import recorded
+from tools.wheels import downloaded_wheel
 
 # The last patch of each release. The first has the same GPUs, attributes and features.
 WHEELS = {
@@ -55,13 +55,8 @@ def _stand_in_for_compressors(directory: Path, image: bytes) -> None:
 
 def install(rocm: str) -> None:
     print(f"installing the LLVM library of ROCm {rocm}", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as scratch:
-        choice = ["--no-deps", "--only-binary=:all:", "--python-version=3.10", WHEELS[rocm]]
-        subprocess.run(
-            [sys.executable, "-m", "pip", "download", "-qd", scratch, *choice], check=True
-        )
-        with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-            image = wheel.read(max(wheel.infolist(), key=lambda member: member.file_size))
+    with downloaded_wheel(WHEELS[rocm], "3.10") as path, zipfile.ZipFile(path) as wheel:
+        image = wheel.read(max(wheel.infolist(), key=lambda member: member.file_size))
     library(rocm).parent.mkdir(parents=True, exist_ok=True)
     _stand_in_for_compressors(library(rocm).parent, image)
     library(rocm).write_bytes(image)
