@@ -11,7 +11,7 @@ from gpudefs.preprocessor.libraries import ANY, family_of
 _MOST_HINTS = 3
 _MOST_UNDECIDED_LISTED = 20
 _LONGEST_SOURCE = 160
-_FEWEST_REPEATS_FOLDED = 3
+_MOST_REPEATS_IN_FULL = 3
 
 
 def report_lines(
@@ -47,7 +47,7 @@ def _finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
         alike[each.kind, each.level, each.message].append(each)
     for finding in findings:
         same = alike[finding.kind, finding.level, finding.message]
-        is_first, is_common = finding is same[0], len(same) > _FEWEST_REPEATS_FOLDED
+        is_first, is_common = finding is same[0], len(same) > _MOST_REPEATS_IN_FULL
         if is_first or not is_common:
             yield f"{finding} [{finding.kind}]"
             yield f"    {finding.source[:_LONGEST_SOURCE]}"

@@ -76,9 +76,8 @@ class Emissions:
         else:
             found = self._of_function(block, function, depth)
         if guard is Guard.MAY_BE_CONSTANT and found.surely:
-            in_lambda = any(each.kind is BlockKind.OTHER for each in context.blocks)
-            condition = "if this lambda is called" if in_lambda else "if this branch is compiled"
-            found = found._replace(surely=0, condition=condition)
+            what = "lambda is called" if context.may_be_in_lambda else "branch is compiled"
+            found = found._replace(surely=0, condition=f"if this {what}")
         if not evidence.outline(path).is_balanced:
             found = found._replace(surely=0, condition=found.condition or "if this code is used")
         if guard is Guard.ABOUT_THE_GPU:
@@ -162,8 +161,8 @@ class Emissions:
             return Emission(self._all if is_sure else 0, self._all, self._all)
         if caller.is_host_only and evidence.is_offload:
             # Host code reaches the GPU only through a kernel, to which it may hand this.
-            has_lambda = any(each.kind is BlockKind.OTHER for each in context.blocks)
-            is_handed_on = has_lambda or callee.is_indirect or not site.after.startswith("(")
+            is_plain_call = site.after.startswith("(") and not callee.is_indirect
+            is_handed_on = context.may_be_in_lambda or not is_plain_call
             return Emission(0, self._all, self._all) if is_handed_on else _NEVER
         found = self.at(site, depth + 1)
         is_call = re.match(r"(?:<[^;(){}]*>\s*)?\(", site.after) is not None

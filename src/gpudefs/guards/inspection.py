@@ -45,6 +45,11 @@ class Use(NamedTuple):
     # What the word at the site expands to, with its arguments.
     tokens: Sequence[Token]
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether the name itself is at the site, and not a macro that expands to it."""
+        return self.site.word == self.name
+
 
 class Watcher:
     """The part of a check that runs during the walk. It may only emit events and use the state.

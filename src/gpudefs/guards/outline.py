@@ -65,6 +65,10 @@ class Context(NamedTuple):
         return next((block for block in self.blocks if block.kind is BlockKind.FUNCTION), None)
 
     @property
+    def may_be_in_lambda(self) -> bool:
+        return any(block.kind is BlockKind.OTHER for block in self.blocks)
+
+    @property
     def is_at_namespace_scope(self) -> bool:
         return all(block.kind is BlockKind.NAMESPACE for block in self.blocks)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gpudefs.api.passes import wavefront_size_of
 from gpudefs.driver.passes.results import PassResult
+from gpudefs.gpus.instructions import has_instruction
 from gpudefs.gpus.lookup import BY_NAME, GPU
 from gpudefs.guards.folding import fold
 from gpudefs.guards.report import HOST, ByRelease, Outcome
@@ -50,6 +51,7 @@ class PassSet:
         self.has_several_releases = False
         self.real = self.devices = self.with_shadows = 0
         self._outcomes: dict[tuple[Reach, int], tuple[Outcome, Mapping[str, Outcome]]] = {}
+        self._lacking: dict[str, int] = {}
 
     def add(self, label: Label, result: PassResult) -> int:
         if label not in self.bits:
@@ -66,6 +68,17 @@ class PassSet:
 
     def gpus(self, passes: int) -> Iterator[tuple[int, GPU]]:
         return ((bit, label.gpu) for bit, label in self.each(passes) if label.gpu)
+
+    def lacking(self, instruction: str) -> int:
+        """The passes that lack a mnemonic or a modifier. Ask only once all passes are added."""
+        if instruction not in self._lacking:
+            self._lacking[instruction] = sum(
+                bit
+                for bit, label in self.each(self.devices)
+                if label.gpu
+                and has_instruction(instruction, label.gpu.value, label.release) is False
+            )
+        return self._lacking[instruction]
 
     def with_wavefront_size(self, size: int) -> int:
         """The passes that are compiled for so many lanes. Ask only once all passes are added."""

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from gpudefs.gpus.instructions import has_instruction
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence, where_emitted
 from gpudefs.guards.code_conditions import asks_the_gpu
 from gpudefs.guards.emission import Emissions
@@ -64,29 +63,18 @@ class InlineAssembly(Check):
     kinds = (ASM,)
     word_pattern = "|".join(_KEYWORDS)
 
-    def __init__(self) -> None:
-        self._lacking: dict[str, int] = {}
-
     def wants(self, walk: Inspection, name: str, meaning: Undefined | None, passes: int) -> int:
         return passes & walk.passes.devices if name in _KEYWORDS else 0
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
         texts = [token.text for token in use.tokens]
-        is_direct = use.site.word == use.name
-        if not is_direct and asks_the_gpu(texts):
+        if not use.is_direct and asks_the_gpu(texts):
             return
-        may_be_dropped = not is_direct and not {"if", "?", "template"}.isdisjoint(texts)
+        may_be_dropped = not use.is_direct and not {"if", "?", "template"}.isdisjoint(texts)
         for template in _templates(use.tokens, use.name):
             for name in instructions_in(template):
-                if name not in self._lacking:
-                    self._lacking[name] = sum(
-                        bit
-                        for bit, label in walk.passes.each(walk.passes.devices)
-                        if label.gpu
-                        and has_instruction(name, label.gpu.value, label.release) is False
-                    )
                 event = _UsesLacking(name, use.site, may_be_dropped)
-                walk.emit(event, reach.only(self._lacking[name]))
+                walk.emit(event, reach.only(walk.passes.lacking(name)))
 
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
         emissions = Emissions(evidence, in_back_end=True)
@@ -95,7 +83,7 @@ class InlineAssembly(Check):
             what = f"the modifier {modifier}" if is_modifier else f"the instruction {use.name}"
             place, message = use.site.place, f"{what} is used by {WHO}, which the assembler rejects"
             # Instructions that the same GPUs lack are mostly of one feature.
-            cause = (place.file, self._lacking[use.name])
+            cause = (place.file, evidence.passes.lacking(use.name))
             emission = emissions.at(use.site)
             if use.may_be_dropped and emission.surely:
                 emission = emission._replace(surely=0, condition="if the macro's text is compiled")

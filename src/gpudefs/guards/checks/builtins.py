@@ -83,9 +83,8 @@ class Builtins(Check):
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
         texts = [token.text for token in use.tokens]
-        is_direct = use.site.word == use.name
-        is_complex = not is_direct and not {"if", "{", "?", "decltype"}.isdisjoint(texts)
-        if not is_direct and asks_the_gpu(texts):
+        is_complex = not use.is_direct and not {"if", "{", "?", "decltype"}.isdisjoint(texts)
+        if not use.is_direct and asks_the_gpu(texts):
             return
         for name in dict.fromkeys(texts):
             if name == use.name or (use.name.endswith("_") and name.startswith(use.name)):

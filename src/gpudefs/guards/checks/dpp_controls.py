@@ -6,7 +6,6 @@ from itertools import islice
 
 from attrs import frozen
 
-from gpudefs.gpus.instructions import has_instruction
 from gpudefs.guards.checks.base import WHO, Check, Occurrence, where_emitted
 from gpudefs.guards.checks.builtins import BUILTIN
 from gpudefs.guards.emission import Emissions
@@ -51,7 +50,7 @@ class DPPControls(Check):
         return passes & walk.passes.devices if "dpp" in name.lower() else 0
 
     def on_use(self, walk: Inspection, use: Use, reach: Reach) -> None:
-        is_plain_call = use.site.word == use.name and use.name in _BUILTINS
+        is_plain_call = use.is_direct and use.name in _BUILTINS
         for control in _controls(use):
             event = _UsesLacking(control, use.site, is_plain_call)
             walk.emit(event, reach.only(_lacking(walk, control)))
@@ -62,7 +61,8 @@ class DPPControls(Check):
             place, modifier = use.site.place, _MODIFIERS[use.control][0]
             message = f"the DPP control {modifier} is used by {WHO}, which the back end rejects"
             is_old = modifier.startswith(("wave_", "row_bcast"))
-            level, fix = ERROR if use.is_plain_call else WARNING, _FIX if is_old else _FIX_FOR_NEWER
+            level = ERROR if use.is_plain_call else WARNING
+            fix = _FIX if is_old else _FIX_FOR_NEWER
             cause = (place.file, "dpp", is_old)
             found = Occurrence(BUILTIN, cause, place, reach, level, message, fix)
             yield from where_emitted(found, emissions.at(use.site))
@@ -70,11 +70,11 @@ class DPPControls(Check):
 
 def _controls(use: Use) -> Iterator[int]:
     site = use.site
-    if site.word == use.name and not is_declaration(site):
+    if use.is_direct and not is_declaration(site):
         # A project may give the numbers names, such as `dpp_row_bcast(15)`.
         named = (control for control, names in _MODIFIERS.items() if names[0] in use.name.lower())
         yield from islice(named, 1)
-    if site.word == use.name and site.after.startswith("<"):
+    if use.is_direct and site.after.startswith("<"):
         yield from _among(use.name, arguments_after(plain_text(site.code), site.end))
     else:
         text = " ".join(token.text for token in use.tokens)
@@ -94,10 +94,8 @@ def _among(callee: str, arguments: list[str]) -> Iterator[int]:
 
 
 def _lacking(walk: Inspection, control: int) -> int:
-    names = [f"dpp/{modifier}" for modifier in _MODIFIERS[control]]
-    return sum(
-        bit
-        for bit, label in walk.passes.each(walk.passes.devices)
-        if label.gpu
-        and all(has_instruction(name, label.gpu.value, label.release) is False for name in names)
-    )
+    """The passes that have the control under none of its names."""
+    passes = walk.passes.devices
+    for modifier in _MODIFIERS[control]:
+        passes &= walk.passes.lacking(f"dpp/{modifier}")
+    return passes

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
-from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import WARNING
 from gpudefs.guards.sites import Place, Site
 from gpudefs.preprocessor.scanner import CODE, Chain, Directive
@@ -60,7 +59,7 @@ def _host_function_around(evidence: Evidence, chain: Chain, arm: Directive) -> s
         return ""
     context = evidence.context(Site(code, 0, 0, code.line))
     # A lambda may be handed to a kernel.
-    if context.function is None or any(block.kind is BlockKind.OTHER for block in context.blocks):
+    if context.function is None or context.may_be_in_lambda:
         return ""
     function = evidence.function(context.function)
     return function.name if function.is_host_only else ""

@@ -79,10 +79,10 @@ def _left_out(
     # A target that another arm chooses has been thought of.
     chosen = (evidence.taken(a).sure for a in chain.arms if a is not arm and a.word != "else")
     others = reach.possible & (taking if is_negated else ~taking & ~union(chosen))
-    place = Place.of(arm)
+    place, tested = Place.of(arm), gpus_in(chain.tested)
     for bit, label in evidence.passes.each(others):
         gpu = label.gpu
-        if gpu is None or gpu.is_generic or gpu in gpus_in(chain.tested):
+        if gpu is None or gpu.is_generic or gpu in tested:
             continue
         level: Level = WARNING
         if alike := [g for g in listed if architecture_name(g) == architecture_name(gpu)]:

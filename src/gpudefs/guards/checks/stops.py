@@ -56,8 +56,9 @@ _ABOUT_THE_RELEASE = re.compile(r"__clang_m\w+|(?:HIP|ROCM)_VERSION\w*")
 
 
 class _Assert(NamedTuple):
-    # Its line is worked out only if it fails.
-    site: Site
+    code: Directive
+    # The position of the keyword in the code. Its line is counted only if the assertion fails.
+    span: tuple[int, int]
     condition: str
 
 
@@ -78,7 +79,7 @@ class Stops(Check):
         for code in source.items:
             if code.word == CODE and _ASSERT.search(code.text):
                 for match in _ASSERT.finditer(plain_text(code)):
-                    yield code, _Assert(Site(code, *match.span(), 0), match[1].strip())
+                    yield code, _Assert(code, match.span(), match[1].strip())
 
     def on_marked_code(self, walk: Inspection, mark: _Assert, reach: Reach) -> None:
         if mark.condition in ("0", "false") or walk.names.may_differ_by_gpu(mark.condition):
@@ -98,7 +99,7 @@ class Stops(Check):
             text = f"{warning.at}, which -Werror makes an error,"
             yield from _stop(evidence, warning.at, Place.of(warning.at), text, reach)
         for failed, reach in evidence.seen(_FailedAssert):
-            site = site_at(*failed.assertion.site[:3])
+            site = site_at(failed.assertion.code, *failed.assertion.span)
             text = f"the failing static_assert({' '.join(failed.assertion.condition.split())})"
             if _is_worth_showing(evidence, site.code, reach) and _surely_fires(evidence, site):
                 yield from _stop(evidence, site.code, site.place, text, reach)

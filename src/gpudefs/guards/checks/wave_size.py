@@ -11,7 +11,6 @@ from attrs import frozen
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.inspection import Inspection
-from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.guards.size_constants import (
@@ -195,9 +194,8 @@ def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
             continue
         if evidence.reach_of(site.code).possible & ~evidence.passes.devices:
             context = evidence.context(site)
-            in_lambda = any(block.kind is BlockKind.OTHER for block in context.blocks)
             is_member = site.before.rstrip().endswith((".", "->"))
-            block = None if in_lambda or is_member else context.function
+            block = None if context.may_be_in_lambda or is_member else context.function
             if block and evidence.function(block).is_host_only:
                 return site.place
     return None
