@@ -9,7 +9,6 @@ from gpudefs.releases import rules
 from gpudefs.releases.spans import pick
 
 _VERSION_OPTION = "-fms-compatibility-version="
-_DEFAULT_GNUC_VERSION = (4, 2, 1)
 _DEFAULT_GNUC = Arg("-fgnuc-version=", "4.2.1")
 
 
@@ -41,8 +40,6 @@ def lower(args: Args, toolchain: Toolchain) -> Iterator[Arg]:
 
 def gnuc_version(arg: Arg | None) -> tuple[int, int, int] | None:
     """None if no version of GCC is imitated."""
-    if arg is _DEFAULT_GNUC:
-        return _DEFAULT_GNUC_VERSION
     if arg is None or not arg.value:
         return None
     major, minor, patch = version = version_parts(arg)

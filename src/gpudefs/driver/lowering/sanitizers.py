@@ -79,7 +79,7 @@ def lower(
 def _check_no_list_is_dropped(
     unmodelled: Options, toolchain: Toolchain, target: TargetID | None
 ) -> None:
-    """AMD's driver keeps all of some lists, such as "undefined,address", from a GPU."""
+    """For a GPU, AMD's driver may ignore a whole list such as -fsanitize=undefined,address."""
     other = Args(unmodelled).get(_ON)
     is_hip_device = toolchain.is_device and toolchain.offload == HIP
     if other and is_hip_device and toolchain.release in rules.HIP_DEVICE_MAY_DROP_SANITIZER_LISTS:

@@ -26,7 +26,7 @@ class Arg(NamedTuple):
 
     @property
     def is_implied(self) -> bool:
-        """Whether the driver made it. An input file has no spelling either."""
+        """True for an option that the driver added, and for an input file: neither is spelled."""
         return not self.spelling
 
     def rejected(self, reason: str) -> RejectedFlagError:

@@ -94,7 +94,7 @@ def _known_options(args: Options, release: Release) -> Iterator[Arg]:
 
 
 def _known_after_clang(args: Options, release: Release) -> Iterator[Arg]:
-    """The same holds for the usual driver's options, after /clang:."""
+    """clang-cl also only warns of an unknown option that is passed through /clang:."""
     for arg in args:
         if arg.is_implied or exists(arg, release):
             yield arg
