@@ -345,6 +345,12 @@ def test_spirv_and_a_removed_gpu(removed):
     assert disagreements(words, [22, 23]) == []
 
 
+@pytest.mark.parametrize("command", [f"{HIP} -mcpu=gfx90a", "-xc --target=amdgcn -mavx2"])
+def test_another_targets_flag_beside_qunused_arguments(command):
+    words = [*command.split(), "-Qunused-arguments"]
+    assert [compared(each, words).verdict.name for each in (20, 21)] == ["REFUSED", "BOTH_REJECT"]
+
+
 def test_no_known_combination_is_answered():
     pairs = [
         [flag, *others.split()]

@@ -161,7 +161,11 @@ def _command_for(configuration: Configuration, gpu_triple: str) -> _Command:
         implied = [Arg("--target=", gpu_triple if triple is None else triple.strip())]
     rest, gpus, macros = partition_options((*implied, *args.every))
     flags = DriverFlags(
-        version.on_host(host_triple.os), language, rest, amd_compat=bool(amd_compat)
+        version.on_host(host_triple.os),
+        language,
+        rest,
+        amd_compat=bool(amd_compat),
+        silences_unused="-Qunused-arguments" in args,
     )
     may_choose_pass = bool(gpus) or args.has_any("--target=", *SIDE_FLAGS)
     return _Command(flags, gpus, macros, is_offload, may_choose_pass, find_forced_includes(args))

@@ -31,6 +31,8 @@ class DriverFlags:
     runs_on_windows: bool = False
     # An old hipcc defines HIP_FAST_MATH for this command, and nothing says how old this one is.
     may_define_hip_fast_math: bool = False
+    # The command has -Qunused-arguments.
+    silences_unused: bool = False
 
 
 @frozen(slots=False)

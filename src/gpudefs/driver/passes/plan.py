@@ -5,16 +5,32 @@ from attrs import evolve
 from gpudefs.driver.lowering import processors
 from gpudefs.driver.options import clang_cl
 from gpudefs.driver.options.request import Request, partition_options
-from gpudefs.driver.options.support import support_for
+from gpudefs.driver.options.support import harmless_advice, support_for
 from gpudefs.driver.passes.cc1 import cc1_pass
 from gpudefs.driver.passes.compilation import Compilation, compilation_of
 from gpudefs.driver.passes.offload import offload_passes
 from gpudefs.driver.passes.pass_options import PassOptions
 from gpudefs.driver.passes.sides import options_for_side
+from gpudefs.errors import RejectedFlagError, UnsupportedFlagError
+from gpudefs.releases import rules
 
 
 def plan(request: Request) -> list[PassOptions]:
     """The device passes in clang's order, and then the host's."""
+    try:
+        return _passes(request)
+    except RejectedFlagError as error:
+        # clang rejects another target's -m flag as unused, and some releases can be told not to.
+        flags = request.flags
+        is_silenced = flags.version.release in rules.QUNUSED_SILENCES_OTHER_TARGETS_FLAGS
+        if flags.silences_unused and is_silenced and error.flag.startswith("-m"):
+            raise UnsupportedFlagError(
+                f"{error}, unless -Qunused-arguments silences that. {harmless_advice(error.flag)}"
+            ) from None
+        raise
+
+
+def _passes(request: Request) -> list[PassOptions]:
     if request.flags.syntax == "cc1":
         return [cc1_pass(request.flags)]
     cl_options = None

@@ -201,6 +201,7 @@ def _parse(
         cl_args=significant(own_args, syntax) if syntax == "cl" else (),
         runs_on_windows=program.runs_on_windows,
         may_define_hip_fast_math=command.may_define_hip_fast_math,
+        silences_unused="-Qunused-arguments" in args,
     )
     return _Parsed(Request(driver_flags, gpus, macros, command.adds_native_gpus), source, args)
 
