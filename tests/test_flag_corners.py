@@ -8,10 +8,10 @@ import pytest
 from gpudefs import UnsupportedFlagError, from_command
 from gpudefs._tables.combinations import COMBINATIONS
 from gpudefs.checks.comparison import judge
-from gpudefs.releases.release import UPSTREAM
+from gpudefs.releases.release import PINNED, UPSTREAM
 from gpudefs.releases.spans import words_for
 from tests.judging import compared, disagreements
-from tools.answers import macros_beside
+from tools.answers import macros_beside, macros_of
 from tools.compilers import HIPSTDPAR_PATHS
 
 
@@ -349,6 +349,19 @@ def test_spirv_and_a_removed_gpu(removed):
 def test_another_targets_flag_beside_qunused_arguments(command):
     words = [*command.split(), "-Qunused-arguments"]
     assert [compared(each, words).verdict.name for each in (20, 21)] == ["REFUSED", "BOTH_REJECT"]
+
+
+@pytest.mark.parametrize("flag", ["-mapxf", "-march=diamondrapids"])
+def test_apx_on_windows(flag):
+    words = [*WINDOWS.split(), flag]
+    # The pinned builds: for a Windows host, the name "rocm-7.2" means the HIP SDK's compiler.
+    for name in ("21", "22", "23", "rocm-7.2", "rocm-7.14"):
+        assert judge(macros_of(name, words), name, PINNED[name], words).verdict.agrees
+
+
+def test_an_apx_push_by_name_on_windows():
+    words = [*WINDOWS.split(), "-mapx-features=ppx"]
+    assert [compared(each, words).verdict.name for each in (22, 23)] == ["REFUSED", "SAME"]
 
 
 def test_no_known_combination_is_answered():

@@ -112,7 +112,7 @@ X86_FLOAT16_WITH_SSE2 = span("15+")
 X86_WIDE_BIT_INT = span("16+")
 X86_EVEX512 = span("18-21")
 X86_APX_MACRO = span("19+")
-WINDOWS_LACKS_APX_PUSHES = span("22")
+WINDOWS_LACKS_APX_PUSHES = span("22,!rocm-7.2,rocm-7.14")
 
 # Windows hosts
 MSVC_NO_STATIC_RTTI_MACRO = span("13+")

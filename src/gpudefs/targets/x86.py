@@ -20,6 +20,8 @@ from gpudefs.targets.options import LangOptions
 _Steps = tuple[tuple[str, bool], ...]
 # (feature, what clang adds with it unless the user turned that off)
 COMPANIONS = (("sse4.2", "popcnt"), ("sse4.2", "crc32"), ("sse", "mmx"), ("avx", "xsave"))
+# Some releases leave these out of -mapxf, and out of a CPU's features, on Windows.
+APX_PUSHES = ("push2pop2", "ppx")
 
 
 def _with_vector_length(cpu_features: Mapping[str, bool], written: _Steps) -> _Steps:
@@ -69,7 +71,7 @@ class _CPU(NamedTuple):
 @lru_cache(maxsize=512)
 def _cpu(name: str, written: _Steps, system: str, release: Release) -> _CPU:
     lacks_pushes = system == "windows" and release in rules.WINDOWS_LACKS_APX_PUSHES
-    unusable = {"push2pop2", "ppx"} if lacks_pushes else set()
+    unusable = set(APX_PUSHES) if lacks_pushes else set()
     features = {f: on for f, on in _resolve(name, written, release).items() if f not in unusable}
     enabled = {feature for feature, on in features.items() if on}
     return _CPU(features, _cpu_macros(name, enabled, unusable, release))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gpudefs.driver.options.arguments import Args
+from gpudefs.driver.options.support import harmless_advice
 from gpudefs.driver.options.toolchain import Toolchain
 from gpudefs.errors import UnsupportedFlagError, quote
 from gpudefs.releases import rules
@@ -31,6 +32,7 @@ def host_of(args: Args, host: Triple, release: Release) -> Host:
         return Host(TargetOptions(str(host), "generic", units))
 
     from gpudefs._tables.x86 import CPUS, FLAGS
+    from gpudefs.targets.x86 import APX_PUSHES
 
     tune = args.value("-mtune=", "generic")
     is_checked = tune not in ("generic", "native") and release in rules.X86_TUNE_CPU
@@ -43,6 +45,12 @@ def host_of(args: Args, host: Triple, release: Release) -> Host:
         if arg.name.endswith("apx-features="):
             known = [name[1:] for name in words_for(FLAGS["-mapxf"], release)]
             features.append(("-" if "no-" in arg.name else "+") + arg.choice(known))
+            is_push = arg.value in APX_PUSHES and host.os == "windows"
+            if is_push and release in rules.WINDOWS_LACKS_APX_PUSHES:
+                raise UnsupportedFlagError(
+                    f"gpudefs does not model {quote(arg)} for {release} with a Windows host. "
+                    + harmless_advice(arg)
+                )
     cpu = args.value("-march=", "x86-64")
     is_native = cpu == "native"
     return Host(TargetOptions(str(host), "x86-64" if is_native else cpu, features), is_native)
