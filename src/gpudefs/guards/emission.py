@@ -11,15 +11,12 @@ from typing import NamedTuple
 from gpudefs.guards.code_conditions import Guard, Names, guard_of
 from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.functions import Function
-from gpudefs.guards.outline import Block, BlockKind, Context
+from gpudefs.guards.naming import is_named_for_gpus, lacking_named_instructions
+from gpudefs.guards.outline import Block, Context, outward
 from gpudefs.guards.sites import Site
 
 _LONGEST_CALL_CHAIN = 8
 _MOST_CALLS_FOLLOWED = 24
-# A name with one of these says that its code is for certain GPUs.
-NAMES_A_GPU = re.compile(
-    r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cr]dna|navi|vega|mi[0-9]{3})|enable_(?:if_)?(?:target|arch|wave)"
-)
 
 
 class Emission(NamedTuple):
@@ -31,6 +28,8 @@ class Emission(NamedTuple):
     # It may be, but something suggests that the code is chosen by GPU.
     possibly: int
     condition: str = ""
+    # Those of `likely` for which the uses were followed up to a kernel, and not just assumed.
+    from_kernel: int = 0
 
     def __or__(self, other: "Emission") -> "Emission":
         return Emission(
@@ -38,10 +37,17 @@ class Emission(NamedTuple):
             self.likely | other.likely,
             self.possibly | other.possibly,
             self.condition or other.condition,
+            self.from_kernel | other.from_kernel,
         )
 
     def only(self, passes: int) -> "Emission":
-        return Emission(self.surely & passes, self.likely & passes, self.possibly & passes, self[3])
+        return Emission(
+            self.surely & passes,
+            self.likely & passes,
+            self.possibly & passes,
+            self.condition,
+            self.from_kernel & passes,
+        )
 
 
 _NEVER = Emission(0, 0, 0)
@@ -81,8 +87,15 @@ class Emissions:
         if not evidence.outline(path).is_balanced:
             found = found._replace(surely=0, condition=found.condition or "if this code is used")
         if guard is Guard.ABOUT_THE_GPU:
-            return found._replace(surely=0, likely=0, condition="if this branch is compiled")
-        return found._replace(likely=found.surely) if _is_named_for_gpus(context) else found
+            return Emission(0, 0, found.possibly, "if this branch is compiled")
+        return self._judged_by_names(found, context)
+
+    def _judged_by_names(self, found: Emission, context: Context) -> Emission:
+        """Whoever uses code that is named for some GPUs most likely keeps it from the others."""
+        if is_named_for_gpus(context):
+            return found._replace(likely=found.surely, from_kernel=0)
+        unsuited = lacking_named_instructions(context, self._evidence.passes)
+        return found._replace(likely=found.likely & ~unsuited | found.from_kernel | found.surely)
 
     def _of_function(self, block: Block, function: Function, depth: int) -> Emission:
         if block not in self._of_functions:
@@ -91,6 +104,8 @@ class Emissions:
             found = self._by_itself(block, function)
             if found.surely != self._all:
                 found |= self._through_uses(block, function, depth)
+            if function.is_kernel:
+                found = found._replace(from_kernel=found.likely)
             verb = "instantiated" if function.is_template else "called"
             name = f"'{function.name}'" if function.name else "this function"
             self._of_functions[block] = found._replace(condition=f"if {name} is {verb}")
@@ -135,7 +150,7 @@ class Emissions:
         is_unique = len(rivals) <= 1 and not function.is_indirect
         for number, site in enumerate(uses):
             reach = evidence.reach_of(site.code)
-            if not reach.possible & ~(found.surely if is_unique else found.likely):
+            if not reach.possible & ~(found.surely if is_unique else found.from_kernel):
                 continue
             of_use = (
                 maybe if number >= _MOST_CALLS_FOLLOWED else self._of_use(site, function, depth)
@@ -150,9 +165,15 @@ class Emissions:
         block = context.function
         if block is None:
             is_explicit = re.match(r"\s*template\s+[^<\s]", context.statement) is not None
-            surely = self._all if is_explicit and callee.is_kernel else 0
-            likely = surely if _is_named_for_gpus(context) else self._all
-            return Emission(surely, likely, self._all)
+            found = Emission(
+                self._all if is_explicit and callee.is_kernel else 0, self._all, self._all
+            )
+            # A base class, a member or a parameter is used only if what it belongs to is.
+            owner = evidence.outline(site.code.file).declaration_around(site)
+            if owner and not callee.is_kernel:
+                found = self._of_function(owner, evidence.function(owner), depth + 1)
+                found, context = found._replace(surely=0), Context(tuple(outward(owner)), "")
+            return self._judged_by_names(found, context)
         caller = evidence.function(block)
         if callee.is_kernel:
             # A launch instantiates a kernel in every pass, under any `if` but `if constexpr`.
@@ -179,8 +200,3 @@ def _defines(declaration: Site) -> bool:
     """Whether a function's declaration has a body."""
     found = re.search(r"[;{]", declaration.code.text[declaration.end : declaration.end + 2000])
     return found is None or found[0] == "{"
-
-
-def _is_named_for_gpus(context: Context) -> bool:
-    heads = (block.head for block in context.blocks if block.kind is not BlockKind.STATEMENTS)
-    return any(map(NAMES_A_GPU.search, heads))

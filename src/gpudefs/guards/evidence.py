@@ -170,6 +170,12 @@ class Evidence:
             self._functions[block] = describe_function(block, lambda n: self.definitions(n, path))
         return self._functions[block]
 
+    def is_in_host_function(self, site: Site) -> bool:
+        """A lambda there does not count, since it may be handed to a kernel."""
+        context = self.context(site)
+        block = None if context.may_be_in_lambda or not self.is_offload else context.function
+        return block is not None and self.function(block).is_host_only
+
     def is_included_in_a_block(self, path: str) -> bool:
         """Whether some file includes it inside a class or a function."""
         for at in (at for each in self.includers(path) for at in self.includes_of.get(each, ())):

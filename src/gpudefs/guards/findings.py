@@ -6,8 +6,8 @@ from itertools import chain
 
 from gpudefs.errors import counted, some_of
 from gpudefs.guards.checks.base import WHERE, WHO, Occurrence, lower
-from gpudefs.guards.emission import NAMES_A_GPU
 from gpudefs.guards.evidence import Evidence
+from gpudefs.guards.naming import gpus_in_path, is_third_party
 from gpudefs.guards.pass_set import PassSet
 from gpudefs.guards.projects import Project
 from gpudefs.guards.report import ERROR, LEVELS, NOTE, WARNING, Finding
@@ -36,7 +36,7 @@ def occurrences_in(walk: ProjectWalk, project: Project, silencing: Silencing) ->
                 continue
             among = evidence.passes_of[occurrence.place.file]
             for part in _by_certainty(occurrence._replace(among=among), evidence.is_likely):
-                found += _in_files_for_other_gpus(part, project)
+                found += _by_file(part, evidence)
     return found
 
 
@@ -70,13 +70,21 @@ def _condition(causes: frozenset[str]) -> str:
     return " and ".join(parts)
 
 
-def _in_files_for_other_gpus(occurrence: Occurrence, project: Project) -> Iterator[Occurrence]:
-    """A file such as `gfx950/gemm.cu` is most likely built for the GPUs in its name alone."""
-    path = project.tree.files.get(occurrence.place.file, "").lower()
-    if not (occurrence.has_targets and NAMES_A_GPU.search(path)):
+def _by_file(occurrence: Occurrence, evidence: Evidence) -> Iterator[Occurrence]:
+    """A directory may hold files that the project does not build, or not for every GPU."""
+    files, path = evidence.found_files, occurrence.place.file
+    if is_third_party(files.get(path, "")) and all(
+        is_third_party(files.get(each, "")) for each in evidence.includers(path)
+    ):
+        yield occurrence._replace(level=NOTE, condition="if this third-party file is built")
+        return
+    # A file such as `gfx950/gemm.cu` is most likely built for the GPUs in its name alone.
+    gpus = gpus_in_path(files.get(path, ""))
+    if gpus is None or not occurrence.has_targets:
         yield occurrence
         return
-    named = sum(bit for bit, gpu in project.passes.gpus(project.passes.real) if gpu.value in path)
+    passes = evidence.passes
+    named = sum(bit for bit, gpu in passes.gpus(passes.real) if gpu.value in gpus)
     if occurrence.reach.possible & named:
         yield occurrence._replace(reach=occurrence.reach.only(named))
     if occurrence.reach.possible & ~named:

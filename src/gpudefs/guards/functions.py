@@ -49,6 +49,9 @@ class Function(NamedTuple):
 
 
 def describe_function(block: Block, definitions: Definitions) -> Function:
+    """A class counts as a function template, which is instantiated where its name is used."""
+    if block.kind is BlockKind.CLASS:
+        return _describe_class(block)
     before_parameters = flattened(block.head).partition(PARENTHESES)[0]
     found = re.search(r"(\w+)\s*$", before_parameters)
     is_operator = "operator" in identifiers(before_parameters)
@@ -82,6 +85,22 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
         has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
         has_result=not (is_kernel or has_unknown_macro) and _has_result(block, specifiers),
         parameters=_parameters(block),
+    )
+
+
+def _describe_class(block: Block) -> Function:
+    outermost = [each for each in outward(block) if each.kind is BlockKind.CLASS][-1]
+    return Function(
+        class_name(outermost),
+        is_kernel=False,
+        is_device=True,
+        is_template=True,
+        is_external=False,
+        is_indirect=True,
+        has_unknown_macro=False,
+        has_target_attribute=False,
+        has_result=False,
+        parameters=frozenset(),
     )
 
 

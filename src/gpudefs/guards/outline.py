@@ -127,6 +127,18 @@ class Outline:
         statement = last_statement(pending + plain_text(site.code)[since_brace : site.start])
         return Context(tuple(outward(block)), statement)
 
+    def declaration_around(self, site: Site) -> Block | None:
+        """For a site outside functions: the function or class whose head or body it is in."""
+        starts, states = self._states[site.code]
+        index = bisect_right(starts, site.start) - 1
+        blocks = [states[index].block]
+        following = states[index + 1].block if index + 1 < len(states) else None
+        if following and following.parent is blocks[0] and following.start == starts[index + 1]:
+            is_in_head = ";" not in plain_text(site.code)[site.end : following.start]
+            blocks = [following, *blocks] if is_in_head else blocks
+        kinds = (BlockKind.FUNCTION, BlockKind.CLASS)
+        return next((block for block in blocks if block and block.kind in kinds), None)
+
 
 def _second(item: Directive, source: Source) -> Directive | None:
     """The directive that ends the first arm of an item's chain."""

@@ -1,14 +1,15 @@
-"""Which names stand for the wavefront size, and when a fixed value for one is deliberate."""
+"""Which names stand for the wavefront size, and when a fixed value for one does no harm."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
-from gpudefs.guards.emission import NAMES_A_GPU
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
-from gpudefs.guards.sites import Site, arguments_after, plain_text
-from gpudefs.preprocessor.scanner import Directive
+from gpudefs.guards.naming import is_named_for_gpus
+from gpudefs.guards.sites import Site, arguments_after, enclosing_calls, plain_text
+from gpudefs.preprocessor.scanner import CODE, Directive
 
 _NAMES_THE_SIZE = re.compile(
     r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
@@ -23,9 +24,12 @@ _FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmm
 # No HIP has these headers, so a file that includes one is not built for AMD's GPUs.
 _ONLY_FOR_NVIDIA = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
 _OPENS_A_TILE = re.compile(r"(?:tiled_partition|thread_block_tile)\s*<\s*$")
+_SHUFFLE = re.compile(r"(?i)shfl|shuffle")
 _ACROSS_LANES = re.compile(
     r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
 )
+_HARDWARE_SIZE = re.compile(r"\b(?:warpSize|__builtin_amdgcn_wavefrontsize|__lane_id)\b")
+_ONLY_FOR_64_LANES = re.compile(r"__builtin_amdgcn_s?mfma")
 # {shuffle: the position of its optional width among the arguments}
 _SHUFFLES = {
     f"__shfl{direction}{sync}": 3 if sync else 2
@@ -34,56 +38,86 @@ _SHUFFLES = {
 }
 
 
+class SizeName(NamedTuple):
+    """A macro or a constant that is named for the size. A macro has no `site`."""
+
+    name: str
+    path: str
+    site: Site | None
+
+
 @lru_cache(maxsize=4096)
 def names_the_size(name: str) -> bool:
     lower = name.lower()
     return bool(_NAMES_THE_SIZE.search(lower)) and not _ANOTHER_SIZE.search(lower)
 
 
-def is_named_for_some_gpus(evidence: Evidence, path: str, site: Site | None) -> bool:
-    """Whether the name of a file, or of the code around a site in it, says which GPUs it is for."""
-    names = evidence.found_files.get(path, "")
-    if site:
-        names += " ".join(block.head for block in evidence.context(site).blocks)
-    return bool(NAMES_A_GPU.search(names) or _FOR_ONE_SIZE.search(names))
+def is_named_for_some_gpus(evidence: Evidence, size: SizeName) -> bool:
+    """Whether the name of its file, or of the code around it, says which GPUs it is for."""
+    names = evidence.found_files.get(size.path, "")
+    if size.site:
+        context = evidence.context(size.site)
+        if is_named_for_gpus(context):
+            return True
+        names += " ".join(block.head for block in context.blocks)
+    return _FOR_ONE_SIZE.search(names) is not None
 
 
-def may_be_32_on_any_gpu(evidence: Evidence, name: str, path: str) -> bool:
-    """Whether the code that is compiled with a file does not need 32 to be the hardware's size."""
-    includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
-    if any(_ONLY_FOR_NVIDIA.match(i.text) and evidence.reach_of(i).possible for i in includes):
-        return True
-    mentions = islice(evidence.mentions(name, path), MOST_MENTIONS)
-    uses = [each for each in mentions if not is_declaration(each)]
+def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, passes: int) -> bool:
+    """Whether the code that some passes compile does not need a value to be their real size."""
+    uses = list(islice(_uses(evidence, size), MOST_MENTIONS))
     compiled = [each for each in uses if evidence.reach_of(each.code).possible]
-    if uses and not compiled and not evidence.walk.names.macros_with(name):
+    files = {each.code.file for each in compiled} if uses else {size.path}
+
+    def has(words: re.Pattern[str], paths: Iterable[str]) -> bool:
+        items = (item for path in paths for item in evidence.walk.sources[path].items)
+        return any(_has_word(i, words) and evidence.reach_of(i).possible & passes for i in items)
+
+    if uses and all(evidence.is_in_host_function(each) for each in compiled):
+        # It only shapes a launch, unless a kernel then counts wavefronts of another size.
+        return not (has(_HARDWARE_SIZE, files) and size.name != "warpSize")
+    if value == 64:
+        # Code with these instructions is not built for 32 lanes at all.
+        return has(_ONLY_FOR_64_LANES, [size.path])
+    if _is_for_nvidia(evidence, size.path) or _sets_its_own_width(evidence, size.path, compiled):
         return True
-    if _sets_its_own_width(evidence, path, compiled):
-        return True
-    return bool(uses) and not _works_across_lanes(evidence, path)
+    # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
+    if not uses:
+        return size.path in evidence.includes_of
+    return not has(_ACROSS_LANES, files)
+
+
+def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
+    """Where its name, or a macro that has the name, is used."""
+    names = (size.name, *evidence.walk.names.macros_with(size.name))
+    scope = evidence.context(size.site).function if size.site else None
+    is_local = scope is not None and size.site is not None and size.site.word == size.name
+    for site in chain.from_iterable(evidence.mentions(name, size.path) for name in names):
+        if not is_declaration(site) and (not is_local or evidence.context(site).function is scope):
+            yield site
+
+
+def _is_for_nvidia(evidence: Evidence, path: str) -> bool:
+    includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
+    return any(_ONLY_FOR_NVIDIA.match(i.text) and evidence.reach_of(i).possible for i in includes)
 
 
 def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> bool:
     """Whether the code gives a constant width to a cooperative group or to a shuffle."""
     if any(_OPENS_A_TILE.search(site.before) for site in uses):
         return True
-    for shuffle, position in _SHUFFLES.items():
+    # A project's own shuffle most likely takes its arguments in the order of `__shfl`.
+    callees = (name for site in uses for name, _ in enclosing_calls(site) if _SHUFFLE.search(name))
+    for shuffle, position in (dict.fromkeys(callees, 2) | _SHUFFLES).items():
         for site in evidence.mentions(shuffle, path):
-            width = "".join(arguments_after(plain_text(site.code), site.end)[position:])
+            widths = arguments_after(plain_text(site.code), site.end)[position:]
             # HIP's own `warpSize` is the hardware's size.
-            is_named = width != "warpSize" and names_the_size(width)
-            is_constant = is_named or width == "32"
+            is_constant = any(w == "32" or (w != "warpSize" and names_the_size(w)) for w in widths)
             if is_constant and evidence.reach_of(site.code).possible:
                 return True
     return False
 
 
-def _works_across_lanes(evidence: Evidence, path: str) -> bool:
-    """Whether any code that is compiled with a file does."""
-    items = (item for each in evidence.related(path) for item in evidence.walk.sources[each].items)
-    return any(_has_cross_lane_word(item) and evidence.reach_of(item).possible for item in items)
-
-
 @lru_cache(maxsize=16384)
-def _has_cross_lane_word(item: Directive) -> bool:
-    return _ACROSS_LANES.search(" ".join(item.words)) is not None
+def _has_word(item: Directive, words: re.Pattern[str]) -> bool:
+    return item.word in (CODE, "define") and words.search(" ".join(item.words)) is not None

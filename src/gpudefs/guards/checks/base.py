@@ -63,14 +63,14 @@ class Check(Watcher):
 
 def where_emitted(occurrence: Occurrence, emission: Emission) -> Iterator[Occurrence]:
     """An error for the passes that surely emit the code, and lower levels for those that may."""
-    surely, likely, possibly, condition = emission
+    surely, likely, possibly = emission.surely, emission.likely, emission.possibly
     levels: dict[Level, int] = {ERROR: surely, WARNING: likely & ~surely, NOTE: possibly & ~likely}
     for level, passes in levels.items():
         if occurrence.reach.possible & passes:
             yield occurrence._replace(
                 reach=occurrence.reach.only(passes),
                 level=lower(level, occurrence.level),
-                condition="" if level == ERROR else condition,
+                condition="" if level == ERROR else emission.condition,
             )
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import cache, partial
 from typing import NamedTuple
 
 from attrs import frozen
@@ -14,8 +13,9 @@ from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.guards.size_constants import (
+    SizeName,
     is_named_for_some_gpus,
-    may_be_32_on_any_gpu,
+    may_differ_from_hardware,
     names_the_size,
 )
 from gpudefs.macros.macro import FunctionLike
@@ -146,8 +146,6 @@ def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
     right = [reach.only(with_size(event.value)) for event, reach in values]
     # A name that is also set to 8 or 16 is a parameter of some kernels.
     as_parameter = union(reach.possible for event, reach in values if 1 < event.value < min(_SIZES))
-    name, path = values[0][0].name, values[0][0].place.file
-    may_be_32 = cache(partial(may_be_32_on_any_gpu, evidence, name, path))
     surely_right = union(each.sure for each in right)
     with_other_values = union((as_parameter, *(each.possible for each in right)))
     for event, reach in values:
@@ -156,11 +154,12 @@ def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
         if not wrong.possible:
             continue
         # Under an #if on the GPU, the hardware's size was meant.
-        is_fixed_32 = event.value == 32 and not evidence.is_in_gpu_chain(event.item)
+        is_fixed = not evidence.is_in_gpu_chain(event.item)
+        size = SizeName(event.name, place.file, event.site)
         is_deliberate = (
             not wrong.possible & ~with_other_values
-            or is_named_for_some_gpus(evidence, path, event.site)
-            or (is_fixed_32 and may_be_32())
+            or is_named_for_some_gpus(evidence, size)
+            or (is_fixed and may_differ_from_hardware(evidence, size, event.value, wrong.possible))
         )
         level = NOTE if is_deliberate else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
@@ -192,10 +191,8 @@ def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
     for site in mentions:
         if site.code.file in with_namesake or is_declaration(site):
             continue
-        if evidence.reach_of(site.code).possible & ~evidence.passes.devices:
-            context = evidence.context(site)
-            is_member = site.before.rstrip().endswith((".", "->"))
-            block = None if context.may_be_in_lambda or is_member else context.function
-            if block and evidence.function(block).is_host_only:
-                return site.place
+        is_member = site.before.rstrip().endswith((".", "->"))
+        is_in_host_pass = evidence.reach_of(site.code).possible & ~evidence.passes.devices
+        if is_in_host_pass and not is_member and evidence.is_in_host_function(site):
+            return site.place
     return None

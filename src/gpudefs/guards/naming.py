@@ -1,0 +1,50 @@
+"""What the names of files, classes and functions say about the GPUs that their code is for."""
+
+import re
+from pathlib import PurePath
+
+from gpudefs.gpus.lookup import BY_NAME
+from gpudefs.guards.outline import BlockKind, Context
+from gpudefs.guards.pass_set import PassSet
+
+# A name with one of these says that its code is for certain GPUs.
+_NAMES_A_GPU = re.compile(
+    r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cr]dna|navi|vega|mi[0-9]{2}[0-9x])"
+    r"|enable_(?:if_)?(?:target|arch|wave)"
+)
+# Such as the 950 of gemm_950.hip, or the 1250 of copy_1250x.hpp.
+_NUMBER_OF_A_GPU = re.compile(r"(?<![a-z0-9])(9[0-9][0-9a]|1[0-9]{3})x?(?![a-z0-9])")
+# {the words for a family of matrix instructions: one that each GPU with the family has}
+_MATRIX_INSTRUCTIONS = {
+    re.compile(r"(?i)mfma|xdl"): "v_mfma_f32_16x16x4f32",
+    re.compile(r"(?i)(?<!roc)wmma"): "v_wmma_f32_16x16x16_f16",
+}
+_THIRD_PARTY_DIRECTORY = re.compile(r"(?i)(?:third|3rd)[-_]?party|extern(?:als?)?|vendor")
+
+
+def gpus_in_path(path: str) -> set[str] | None:
+    """The GPUs that a path names. It is empty for a name such as `cdna`, and None without any."""
+    lower = path.lower()
+    numbers = (*re.findall(r"gfx_?([0-9a-f]+)", lower), *_NUMBER_OF_A_GPU.findall(lower))
+    named = {f"gfx{number}" for number in numbers}.intersection(BY_NAME)
+    return named if named or _NAMES_A_GPU.search(lower) else None
+
+
+def is_third_party(path: str) -> bool:
+    return any(map(_THIRD_PARTY_DIRECTORY.fullmatch, PurePath(path).parent.parts))
+
+
+def is_named_for_gpus(context: Context) -> bool:
+    """Whether a function, a class or a namespace around a position is."""
+    return _NAMES_A_GPU.search(_heads(context)) is not None
+
+
+def lacking_named_instructions(context: Context, passes: PassSet) -> int:
+    """The passes with no instruction of the family that code such as `MfmaTraits` is named for."""
+    heads = _heads(context)
+    named = [each for words, each in _MATRIX_INSTRUCTIONS.items() if words.search(heads)]
+    return passes.lacking(named[0]) if len(named) == 1 else 0
+
+
+def _heads(context: Context) -> str:
+    return " ".join(b.head for b in context.blocks if b.kind is not BlockKind.STATEMENTS)
