@@ -134,7 +134,7 @@ class Emissions:
             return maybe
         mentions = [s for s in evidence.mentions(function.name, path) if not _is_within(s, block)]
         declarations = [site for site in mentions if is_declaration(site)]
-        uses = [site for site in mentions if site not in set(declarations)]
+        uses = [s for s in mentions if not (is_declaration(s) or _is_using_declaration(s))]
         macros = evidence.walk.names.macros_with(function.name)
         in_macros = [d for name in macros for d in evidence.definitions(name, path)]
         if not uses and not in_macros:
@@ -194,6 +194,12 @@ def _is_within(site: Site, block: Block) -> bool:
     """Whether a site is in a function's own head, where only its class can be a use."""
     is_in_head = site.code is block.code and 0 < block.start - site.start <= len(block.head) + 1
     return is_in_head and not is_declaration(site)
+
+
+def _is_using_declaration(site: Site) -> bool:
+    return (
+        site.after.startswith(";") and re.fullmatch(r"\s*using\s[\w\s:]*", site.before) is not None
+    )
 
 
 def _defines(declaration: Site) -> bool:

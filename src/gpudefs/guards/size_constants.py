@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
@@ -24,6 +24,7 @@ _FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmm
 # No HIP has these headers, so a file that includes one is not built for AMD's GPUs.
 _ONLY_FOR_NVIDIA = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
 _OPENS_A_TILE = re.compile(r"(?:tiled_partition|thread_block_tile)\s*<\s*$")
+_DEFINES_A_CONSTANT = re.compile(r"\bconst(?:expr)?\b[^=()]*?(\w+)\s*=")
 _SHUFFLE = re.compile(r"(?i)shfl|shuffle")
 _ACROSS_LANES = re.compile(
     r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
@@ -67,13 +68,15 @@ def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, pas
     """Whether the code that some passes compile does not need a value to be their real size."""
     uses = list(islice(_uses(evidence, size), MOST_MENTIONS))
     compiled = [each for each in uses if evidence.reach_of(each.code).possible]
-    files = {each.code.file for each in compiled} if uses else {size.path}
+    files = {each.code.file for each in compiled}
+    mentions = islice(evidence.mentions(size.name, size.path), MOST_MENTIONS)
+    is_used = bool(uses) or not all(map(is_declaration, mentions))
 
     def has(words: re.Pattern[str], paths: Iterable[str]) -> bool:
         items = (item for path in paths for item in evidence.walk.sources[path].items)
         return any(_has_word(i, words) and evidence.reach_of(i).possible & passes for i in items)
 
-    if uses and all(evidence.is_in_host_function(each) for each in compiled):
+    if is_used and all(evidence.is_in_host_function(each) for each in compiled):
         # It only shapes a launch, unless a kernel then counts wavefronts of another size.
         return not (has(_HARDWARE_SIZE, files) and size.name != "warpSize")
     if value == 64:
@@ -82,19 +85,27 @@ def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, pas
     if _is_for_nvidia(evidence, size.path) or _sets_its_own_width(evidence, size.path, compiled):
         return True
     # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
-    if not uses:
+    if not is_used:
         return size.path in evidence.includes_of
     return not has(_ACROSS_LANES, files)
 
 
 def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
-    """Where its name, or a macro that has the name, is used."""
-    names = (size.name, *evidence.walk.names.macros_with(size.name))
-    scope = evidence.context(size.site).function if size.site else None
-    is_local = scope is not None and size.site is not None and size.site.word == size.name
-    for site in chain.from_iterable(evidence.mentions(name, size.path) for name in names):
-        if not is_declaration(site) and (not is_local or evidence.context(site).function is scope):
-            yield site
+    """Where it is used, or a macro or a constant outside functions that is derived from it."""
+    is_variable = size.site is not None and size.site.word == size.name
+    scope = evidence.context(size.site).function if size.site and is_variable else None
+    names = [size.name]
+    for name in names:
+        derived = evidence.walk.names.macros_with(name)
+        for site in evidence.mentions(name, size.path):
+            function = evidence.context(site).function
+            if is_declaration(site) or scope not in (None, function):
+                continue
+            if not function and (constant := _DEFINES_A_CONSTANT.search(site.before)):
+                derived.append(constant[1])
+            else:
+                yield site
+        names += [each for each in dict.fromkeys(derived) if each not in names]
 
 
 def _is_for_nvidia(evidence: Evidence, path: str) -> bool:

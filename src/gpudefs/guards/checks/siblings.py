@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gpudefs.gpus.generations import architecture_name
 from gpudefs.gpus.instructions import has_instruction
@@ -39,6 +39,7 @@ _IDLE = re.compile(
     r"\s*(?:\(\s*void\s*\)\s*\w+|(?:\w+::)*ignore\s*=\s*\w+|\w*UNUSED\w*\s*\([^()]*\)"
     r"|return\s*(?:[\w:<>]*\s*[({]\s*0?\s*[)}]|0[.\w]*|false|nullptr)?)?\s*"
 )
+_RETURNS_A_LITERAL = re.compile(r"\s*return\s+(?:true|[0-9][.\w]*)\s*;\s*")
 _FLAG_FOR_A_LINE = re.compile(
     r"(?i)#define \w*(?:navi|[cr]dna|radeon|instinct|has_|support)\w*( 1)?"
 )
@@ -130,7 +131,7 @@ def _fate_of_newer(
         return ""
     is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
     inside, last = chain.inside(arm), chain.arms[-1]
-    if last.word == "else" and _is_stub(chain.inside(last)) and not _is_stub(inside):
+    if last.word == "else" and _is_stub(chain.inside(last)) and _does_work(inside):
         release = evidence.passes.releases(evidence.passes.real)[-1]
         # Across product lines, the arm must use something that only some GPUs have, as this does.
         is_special = False in _has_what_is_used(inside, GPU.GFX900, release)
@@ -180,6 +181,12 @@ def _is_stub(items: Iterable[Directive]) -> bool:
     """Code that silently does nothing. Code that traps or asserts does not count."""
     texts = [plain_text(item) if item.word == CODE else "#" for item in items]
     return bool(texts) and all(_IDLE.fullmatch(each) for each in "".join(texts).split(";"))
+
+
+def _does_work(items: Sequence[Directive]) -> bool:
+    """Beside an arm that only returns a literal, `return false` is a value and no stub."""
+    text = "".join(plain_text(item) if item.word == CODE else "#" for item in items)
+    return not (_is_stub(items) or _RETURNS_A_LITERAL.fullmatch(text))
 
 
 def _has_what_is_used(items: Iterable[Directive], gpu: GPU, release: Release) -> set[bool | None]:
