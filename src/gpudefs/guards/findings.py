@@ -7,12 +7,12 @@ from itertools import chain
 from gpudefs.errors import counted, some_of
 from gpudefs.guards.checks.base import WHERE, WHO, Occurrence, lower
 from gpudefs.guards.evidence import Evidence
-from gpudefs.guards.naming import gpus_in_path, is_third_party
 from gpudefs.guards.pass_set import PassSet
 from gpudefs.guards.projects import Project
 from gpudefs.guards.report import ERROR, LEVELS, NOTE, WARNING, Finding
 from gpudefs.guards.silencing import Silencing
 from gpudefs.guards.sites import Place
+from gpudefs.guards.unbuilt_files import UnbuiltFiles
 from gpudefs.guards.walks import ProjectWalk
 from gpudefs.preprocessor.likely import is_free_option
 from gpudefs.preprocessor.masks import DEFINED, NOT_DEFINED, Reach, union, without_signs
@@ -26,6 +26,7 @@ def occurrences_in(walk: ProjectWalk, project: Project, silencing: Silencing) ->
     found: list[Occurrence] = []
     for inspection, checks in walk.inspections:
         evidence = Evidence(inspection, project.tree.files, project.lone_headers, silencing)
+        unbuilt = UnbuiltFiles(evidence)
         for occurrence in chain.from_iterable(check.occurrences(evidence) for check in checks):
             places = filter(None, (occurrence.place, occurrence.anchor))
             if not occurrence.reach.possible or any(
@@ -36,7 +37,7 @@ def occurrences_in(walk: ProjectWalk, project: Project, silencing: Silencing) ->
                 continue
             among = evidence.passes_of[occurrence.place.file]
             for part in _by_certainty(occurrence._replace(among=among), evidence.is_likely):
-                found += _by_file(part, evidence)
+                found += unbuilt.lowered(part)
     return found
 
 
@@ -68,30 +69,6 @@ def _condition(causes: frozenset[str]) -> str:
     if others:
         parts.append(f"depending on {some_of(others, 3)}")
     return " and ".join(parts)
-
-
-def _by_file(occurrence: Occurrence, evidence: Evidence) -> Iterator[Occurrence]:
-    """A directory may hold files that the project does not build, or not for every GPU."""
-    files, path = evidence.found_files, occurrence.place.file
-    if is_third_party(files.get(path, "")) and all(
-        is_third_party(files.get(each, "")) for each in evidence.includers(path)
-    ):
-        yield occurrence._replace(level=NOTE, condition="if this third-party file is built")
-        return
-    # A file such as `gfx950/gemm.cu` is most likely built for the GPUs in its name alone.
-    gpus = gpus_in_path(files.get(path, ""))
-    if gpus is None or not occurrence.has_targets:
-        yield occurrence
-        return
-    passes = evidence.passes
-    named = sum(bit for bit, gpu in passes.gpus(passes.real) if gpu.value in gpus)
-    if occurrence.reach.possible & named:
-        yield occurrence._replace(reach=occurrence.reach.only(named))
-    if occurrence.reach.possible & ~named:
-        condition = "if this file is built for them"
-        yield occurrence._replace(
-            reach=occurrence.reach.only(~named), level=NOTE, condition=condition
-        )
 
 
 def confirmed(

@@ -21,13 +21,12 @@ _ANOTHER_SIZE = re.compile(
 )
 # Code with such a name is for another vendor, or for instructions that have one size.
 _FOR_ONE_SIZE = re.compile(r"(?i)(?<![a-z-])cuda/|nvidia|sycl|dpcpp|xdl|mfma|wmma|dpp")
-# No HIP has these headers, so a file that includes one is not built for AMD's GPUs.
-_ONLY_FOR_NVIDIA = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
 _OPENS_A_TILE = re.compile(r"(?:tiled_partition|thread_block_tile)\s*<\s*$")
 _DEFINES_A_CONSTANT = re.compile(r"\bconst(?:expr)?\b[^=()]*?(\w+)\s*=")
 _SHUFFLE = re.compile(r"(?i)shfl|shuffle")
 _ACROSS_LANES = re.compile(
-    r"(?i)shfl|shuffle|ballot|__any|__all|activemask|dpp|permute|swizzle|readlane|warp_?(?:red|scan)"
+    r"(?i)shfl|shuffle|ballot|__a(?:ny|ll)(?![a-z])|activemask|dpp|ds_(?:b?permute|swizzle)"
+    r"|permlane|readlane|wa(?:rp|ve)_?(?:red|scan)"
 )
 _HARDWARE_SIZE = re.compile(r"\b(?:warpSize|__builtin_amdgcn_wavefrontsize|__lane_id)\b")
 _ONLY_FOR_64_LANES = re.compile(r"__builtin_amdgcn_s?mfma")
@@ -76,13 +75,17 @@ def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, pas
         items = (item for path in paths for item in evidence.walk.sources[path].items)
         return any(_has_word(i, words) and evidence.reach_of(i).possible & passes for i in items)
 
-    if is_used and all(evidence.is_in_host_function(each) for each in compiled):
+    in_device_code = [each for each in compiled if not evidence.is_in_host_function(each)]
+    if is_used and not in_device_code:
         # It only shapes a launch, unless a kernel then counts wavefronts of another size.
         return not (has(_HARDWARE_SIZE, files) and size.name != "warpSize")
     if value == 64:
-        # Code with these instructions is not built for 32 lanes at all.
-        return has(_ONLY_FOR_64_LANES, [size.path])
-    if _is_for_nvidia(evidence, size.path) or _sets_its_own_width(evidence, size.path, compiled):
+        # A multiple of 64 threads is whole wavefronts on any GPU.
+        counts_threads = is_used and all(map(_is_factor, in_device_code))
+        is_harmless = counts_threads and not has(_ACROSS_LANES, files)
+        # Code with MFMA instructions is not built for 32 lanes at all.
+        return is_harmless or has(_ONLY_FOR_64_LANES, [size.path])
+    if _sets_its_own_width(evidence, size.path, compiled):
         return True
     # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
     if not is_used:
@@ -108,9 +111,8 @@ def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
         names += [each for each in dict.fromkeys(derived) if each not in names]
 
 
-def _is_for_nvidia(evidence: Evidence, path: str) -> bool:
-    includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
-    return any(_ONLY_FOR_NVIDIA.match(i.text) and evidence.reach_of(i).possible for i in includes)
+def _is_factor(site: Site) -> bool:
+    return site.before.rstrip().endswith("*") or site.after.startswith("*")
 
 
 def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> bool:
