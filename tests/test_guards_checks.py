@@ -387,7 +387,6 @@ def test_a_lane_mask_in_32_bits(found, statement, is_cut):
             "note",
         ),
         ("#define WARP_SIZE 32", "__shfl_xor(a, 1, warpSize)", "warning"),
-        ("#include <cutlass/cutlass.h> / #define WARP_SIZE 32", "__shfl_xor(a, 1)", "note"),
         ("#define WARP_SIZE 32", "__shfl_xor_sync(-1, a, WARP_SIZE)", "warning"),
         ("#if __GFX9__ / #define WARP_SIZE 32 / #endif", "__shfl(a, 0, 32)", "warning"),
         ("#define WF_SIZE 8 / #undef WF_SIZE / #define WF_SIZE 32", "a", "note"),

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from gpudefs.guards.evidence import Evidence, is_declaration
+from gpudefs.guards.evidence import Evidence, closure, is_declaration
 from gpudefs.guards.sites import arguments_after, plain_text, sites_of
 from gpudefs.preprocessor.scanner import CODE, Directive
 
@@ -22,30 +23,40 @@ _32_BIT_TYPE = re.compile(r"(?<!long )\b(?:unsigned|int|uint|u?int32_t)(?:\s+con
 
 
 class CudaOnlyFiles:
+    """A file that knows of HIP is never one, since it may leave its code for NVIDIA unused."""
+
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._known: dict[str, bool] = {}
+        self._knows_no_hip = cache(self._has_no_name_of_amds)
+        self._has_code_for_nvidia = cache(self._has_compiled_code_for_nvidia)
 
     def __contains__(self, path: str) -> bool:
-        if path not in self._known:
-            # A cycle of includes adds nothing.
-            self._known[path] = False
-            self._known[path] = self._is_cuda_only(path)
-        return self._known[path]
-
-    def _is_cuda_only(self, path: str) -> bool:
+        """Whether it fails with HIP, or every translation unit that has it does."""
         evidence = self._evidence
-        if path not in evidence.found_files or path.lower().endswith(".hip"):
-            return False
-        items = evidence.walk.sources[path].items
-        # A file that knows of HIP may keep code for NVIDIA in functions that it does not use there.
-        if any(_NAMES_AMD.search(item.text) for item in items):
-            return False
-        compiled = (i for i in items if evidence.reach_of(i).possible & evidence.passes.devices)
-        if any(map(self._needs_nvidia, compiled)):
+        if self._fails(path):
             return True
-        includers = {at.file for at in evidence.includes_of.get(path, ())}
-        return bool(includers) and all(each in self for each in includers)
+        includers = evidence.includers(path)
+        units = includers.difference(evidence.includes_of)
+        return (
+            bool(units) and all(map(self._knows_no_hip, includers)) and all(map(self._fails, units))
+        )
+
+    def _fails(self, path: str) -> bool:
+        def included(each: str) -> Iterator[str]:
+            return filter(self._knows_no_hip, self._evidence.included_by.get(each, ()))
+
+        files = closure([path], included) if self._knows_no_hip(path) else ()
+        return any(map(self._has_code_for_nvidia, files))
+
+    def _has_no_name_of_amds(self, path: str) -> bool:
+        if path not in self._evidence.found_files or path.lower().endswith(".hip"):
+            return False
+        return not any(_NAMES_AMD.search(i.text) for i in self._evidence.walk.sources[path].items)
+
+    def _has_compiled_code_for_nvidia(self, path: str) -> bool:
+        evidence, devices = self._evidence, self._evidence.passes.devices
+        items = evidence.walk.sources[path].items
+        return any(evidence.reach_of(i).possible & devices and self._needs_nvidia(i) for i in items)
 
     def _needs_nvidia(self, item: Directive) -> bool:
         if item.word == "include":

@@ -90,7 +90,7 @@ class Evidence:
         return found
 
     @cached_property
-    def _included_by(self) -> Mapping[str, list[str]]:
+    def included_by(self) -> Mapping[str, list[str]]:
         found = defaultdict(list)
         for event, _ in self.seen(Included):
             found[event.at.file].append(event.path)
@@ -98,7 +98,7 @@ class Evidence:
 
     def includers(self, path: str) -> set[str]:
         """The file, and all that lead to it."""
-        return _closure([path], lambda each: (at.file for at in self.includes_of.get(each, ())))
+        return closure([path], lambda each: (at.file for at in self.includes_of.get(each, ())))
 
     def is_only_in_lone_headers(self, path: str) -> bool:
         units = (each for each in self.includers(path) if each not in self.includes_of)
@@ -116,12 +116,12 @@ class Evidence:
         """The files that share a translation unit with one. No other can affect its findings."""
         if path not in self._related:
             units = self.includers(path)
-            files = _closure(units, lambda each: self._included_by.get(each, ()))
+            files = closure(units, lambda each: self.included_by.get(each, ()))
             # The files of -include are in every unit.
             forced = (
                 p for p, ats in self.includes_of.items() if ats[0].file not in self.walk.sources
             )
-            files |= _closure(forced, lambda each: self._included_by.get(each, ()))
+            files |= closure(forced, lambda each: self.included_by.get(each, ()))
             self._related[path] = frozenset(files.intersection(self.walk.sources))
         return self._related[path]
 
@@ -206,7 +206,7 @@ def is_declaration(site: Site) -> bool:
     )
 
 
-def _closure(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+def closure(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
     found, pending = set(), list(start)
     while pending:
         if (each := pending.pop()) not in found:

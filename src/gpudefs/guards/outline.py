@@ -26,6 +26,8 @@ _OPERATOR = re.compile(r"\boperator\b\s*(?:\(\s*\)|[^\w\s(]+)?")
 _STATEMENT_HEAD = re.compile(
     r"\s*(?:(?:if|else|for|while|do|switch|case|default|try|catch)\b|(?:\w+\s*:\s*)?$)"
 )
+# Captures, parameters or a macro. The head of an initializer list has none of these.
+_MAY_START_A_LAMBDA = re.compile(r"[])]|\b[A-Z_][A-Z0-9_]+\s*$")
 # In flattened text, this stands for a pair of parentheses and what they hold.
 PARENTHESES = "@"
 
@@ -66,7 +68,8 @@ class Context(NamedTuple):
 
     @property
     def may_be_in_lambda(self) -> bool:
-        return any(block.kind is BlockKind.OTHER for block in self.blocks)
+        others = (block for block in self.blocks if block.kind is BlockKind.OTHER)
+        return any(_MAY_START_A_LAMBDA.search(block.head) for block in others)
 
     @property
     def is_at_namespace_scope(self) -> bool:

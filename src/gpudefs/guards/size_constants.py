@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.naming import is_named_for_gpus
+from gpudefs.guards.outline import Block, BlockKind
 from gpudefs.guards.sites import Site, arguments_after, enclosing_calls, plain_text
-from gpudefs.preprocessor.scanner import CODE, Directive
+from gpudefs.preprocessor.scanner import CODE
 
 _NAMES_THE_SIZE = re.compile(
     r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
@@ -28,8 +29,10 @@ _ACROSS_LANES = re.compile(
     r"(?i)shfl|shuffle|ballot|__a(?:ny|ll)(?![a-z])|activemask|dpp|ds_(?:b?permute|swizzle)"
     r"|permlane|readlane|wa(?:rp|ve)_?(?:red|scan)"
 )
-_HARDWARE_SIZE = re.compile(r"\b(?:warpSize|__builtin_amdgcn_wavefrontsize|__lane_id)\b")
-_ONLY_FOR_64_LANES = re.compile(r"__builtin_amdgcn_s?mfma")
+# A project's own shuffle for a reduction, which suits groups of 32 lanes in any wavefront.
+_REDUCING_WRAPPER = re.compile(r"(?i)(?!__shfl)\w*(?:shfl|shuffle)_?(?:xor|down)\w*")
+_HARDWARE_SIZES = frozenset(("warpSize", "__builtin_amdgcn_wavefrontsize", "__lane_id"))
+_MFMA_BUILTIN = re.compile(r"__builtin_amdgcn_s?mfma")
 # {shuffle: the position of its optional width among the arguments}
 _SHUFFLES = {
     f"__shfl{direction}{sync}": 3 if sync else 2
@@ -65,46 +68,63 @@ def is_named_for_some_gpus(evidence: Evidence, size: SizeName) -> bool:
 
 def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, passes: int) -> bool:
     """Whether the code that some passes compile does not need a value to be their real size."""
-    uses = list(islice(_uses(evidence, size), MOST_MENTIONS))
+    uses = islice(_uses(evidence, size), MOST_MENTIONS)
     compiled = [each for each in uses if evidence.reach_of(each.code).possible]
-    files = {each.code.file for each in compiled}
-    mentions = islice(evidence.mentions(size.name, size.path), MOST_MENTIONS)
-    is_used = bool(uses) or not all(map(is_declaration, mentions))
-
-    def has(words: re.Pattern[str], paths: Iterable[str]) -> bool:
-        items = (item for path in paths for item in evidence.walk.sources[path].items)
-        return any(_has_word(i, words) and evidence.reach_of(i).possible & passes for i in items)
-
     in_device_code = [each for each in compiled if not evidence.is_in_host_function(each)]
-    if is_used and not in_device_code:
-        # It only shapes a launch, unless a kernel then counts wavefronts of another size.
-        return not (has(_HARDWARE_SIZE, files) and size.name != "warpSize")
+    words = _words_in(evidence, {each.code.file for each in compiled}, passes)
+    is_offered = _is_only_offered(evidence, size)
+    if not (in_device_code or is_offered):
+        # At most it shapes a launch, unless a kernel then counts wavefronts of another size.
+        return words.isdisjoint(_HARDWARE_SIZES - {size.name})
+
+    across_lanes = list(filter(_ACROSS_LANES.search, words))
     if value == 64:
         # A multiple of 64 threads is whole wavefronts on any GPU.
-        counts_threads = is_used and all(map(_is_factor, in_device_code))
-        is_harmless = counts_threads and not has(_ACROSS_LANES, files)
+        if not (is_offered or across_lanes) and all(map(_is_factor, in_device_code)):
+            return True
         # Code with MFMA instructions is not built for 32 lanes at all.
-        return is_harmless or has(_ONLY_FOR_64_LANES, [size.path])
+        return any(map(_MFMA_BUILTIN.match, _words_in(evidence, [size.path], passes)))
     if _sets_its_own_width(evidence, size.path, compiled):
         return True
-    # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
-    if not is_used:
+    if is_offered:
+        # The files that include it have no use for it.
         return size.path in evidence.includes_of
-    return not has(_ACROSS_LANES, files)
+    # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
+    return all(map(_REDUCING_WRAPPER.fullmatch, across_lanes))
+
+
+def _words_in(evidence: Evidence, paths: Iterable[str], passes: int) -> set[str]:
+    """The words of the code that some passes compile in some files."""
+    items = (item for path in paths for item in evidence.walk.sources[path].items)
+    compiled = (i for i in items if i.word == CODE and evidence.reach_of(i).possible & passes)
+    return {word for code in compiled for word in code.words}
+
+
+def _scope(evidence: Evidence, size: SizeName) -> Block | None:
+    """The function that has it as a local variable."""
+    site = size.site
+    return evidence.context(site).function if site and site.word == size.name else None
+
+
+def _is_only_offered(evidence: Evidence, size: SizeName) -> bool:
+    """Whether no code at hand uses it, though other code could."""
+    if _scope(evidence, size) or evidence.walk.names.macros_with(size.name):
+        return False
+    return all(map(is_declaration, evidence.mentions(size.name, size.path)))
 
 
 def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
     """Where it is used, or a macro or a constant outside functions that is derived from it."""
-    is_variable = size.site is not None and size.site.word == size.name
-    scope = evidence.context(size.site).function if size.site and is_variable else None
-    names = [size.name]
+    scope, names = _scope(evidence, size), [size.name]
     for name in names:
         derived = evidence.walk.names.macros_with(name)
         for site in evidence.mentions(name, size.path):
-            function = evidence.context(site).function
-            if is_declaration(site) or scope not in (None, function):
+            context = evidence.context(site)
+            if is_declaration(site) or scope not in (None, context.function):
                 continue
-            if not function and (constant := _DEFINES_A_CONSTANT.search(site.before)):
+            lists = (block.head for block in context.blocks if block.kind is BlockKind.OTHER)
+            constant = _DEFINES_A_CONSTANT.search(" ".join((*lists, site.before)))
+            if constant and not context.function:
                 derived.append(constant[1])
             else:
                 yield site
@@ -129,8 +149,3 @@ def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> 
             if is_constant and evidence.reach_of(site.code).possible:
                 return True
     return False
-
-
-@lru_cache(maxsize=16384)
-def _has_word(item: Directive, words: re.Pattern[str]) -> bool:
-    return item.word in (CODE, "define") and words.search(" ".join(item.words)) is not None
