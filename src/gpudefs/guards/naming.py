@@ -9,7 +9,7 @@ from gpudefs.guards.pass_set import PassSet
 
 # A name with one of these says that its code is for certain GPUs.
 _NAMES_A_GPU = re.compile(
-    r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cr]dna|navi|vega|mi[0-9]{2}[0-9x])"
+    r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cru]dna|navi|vega|mi[0-9]{2}[0-9x])"
     r"|enable_(?:if_)?(?:target|arch|wave)"
 )
 # Such as the 950 of gemm_950.hip, or the 1250 of copy_1250x.hpp.
