@@ -517,3 +517,102 @@ def test_a_size_of_32_that_only_groups_threads(found, use, level):
 def test_a_misspelling_is_no_error_where_another_name_covers_the_targets(found, targets, level):
     text = "#if defined(__gfx12__) || defined(__gfx1201__) / int a; / #endif"
     assert found(text, targets) == [("misspelled", level, "")]
+
+
+DOT_CLASS = (
+    f"template <class T> struct Dot {{ SELF __device__ T run(T a) {{ return {SDOT}; }} }}; / "
+)
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "template <class T> struct User : Dot<T> {};",
+        "template <class T> struct User { Dot<T> d; __device__ T run(T a) { return d.run(a); } };",
+        "template <class T> __device__ T use(Dot<T> &d, T a) { return d.run(a); } / "
+        "template <class T> struct User { "
+        "__device__ T run(T a) { return use(*(Dot<T> *)0, a); } };",
+        "namespace n { using ::Dot; } / template <class T> struct User : n::Dot<T> {};",
+    ],
+)
+@pytest.mark.parametrize("condition", ["__GFX9__", "1"])
+def test_a_class_is_used_where_the_declaration_that_names_it_is(found, user, condition):
+    body = f" / #if {condition} / *p = User<int>().run(a); / #endif / "
+    text = f"{DOT_CLASS.replace('SELF', '')}{user} / {kernel(body)}"
+    rejected = broken(text, "gfx90a;gfx1201")
+    assert found(text) == ([("builtin", "warning", rejected)] if rejected else [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DOT_CLASS.replace("SELF", "using Self = Dot<T>;"),
+        f"template <int N> __device__ int f(int a) {{ return N ? f<N/2>(a) : {SDOT}; }}",
+    ],
+)
+def test_a_template_that_only_mentions_itself_may_be_used_elsewhere(found, text):
+    assert found(text) == [("builtin", "warning", "gfx1201")]
+
+
+@pytest.mark.parametrize(
+    ("launch", "level"),
+    [
+        ("", "note"),
+        (
+            "template <class V> __global__ void k(V *p) { *p = Mfma<V>::run(*p); } / "
+            "template __global__ void k(V4 *);",
+            "warning",
+        ),
+    ],
+)
+def test_code_that_is_named_for_instructions_which_a_gpu_has_none_of(found, launch, level):
+    text = (
+        "typedef float V4 __attribute__((ext_vector_type(4))); / "
+        "template <class V> struct Mfma { static __device__ V run(V c) { "
+        "return __builtin_amdgcn_mfma_f32_4x4x1f32(1, 1, c, 0, 0, 0); } }; / " + launch
+    )
+    assert found(text) == [("builtin", level, "gfx1201")]
+    assert broken(text, "gfx90a;gfx1201") == ("gfx1201" if launch else "")
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("int f(int n) { const int wave_size = 64; return n % wave_size; }", "note"),
+        ("void f(V &v) { const int wave_size = 64; v = {wave_size, 1, 1}; }", "note"),
+        (
+            "void f() { const int wave_size = 64; run([=](int i) { g(i % wave_size); }); }",
+            "warning",
+        ),
+        ("SIZE int f(int n) { return n % kWaveSize; } / " + kernel("*p = warpSize;"), "warning"),
+        ("SIZE constexpr int kWaves = 256/kWaveSize; / int f() { return kWaves; }", "note"),
+        ("SIZE constexpr int kLast = kWaveSize - 1; / " + kernel("*p = a & kLast;"), "warning"),
+        ("SIZE #define LAST (kWaveSize - 1) / " + kernel("*p = a & LAST;"), "warning"),
+        ("SIZE " + kernel("p[a * kWaveSize] = 0;"), "note"),
+        ("SIZE " + kernel("p[a * kWaveSize] = __shfl_xor(a, 32);"), "warning"),
+    ],
+)
+def test_a_size_of_64_that_only_counts_threads(found, text, level):
+    text = text.replace("SIZE ", "constexpr int kWaveSize = 64; / ")
+    assert found(text, "gfx1201") == [("wave-size", level, "gfx1201")]
+
+
+@pytest.mark.parametrize(
+    ("use", "level"),
+    [
+        ("my::shfl_xor(a, WARP_SIZE >> 1)", "note"),
+        ("my::shfl(a, 0, WARP_SIZE, kMask)", "note"),
+        ("my::shfl(a, a % WARP_SIZE)", "warning"),
+        ("permuted[a % WARP_SIZE] + __allowed", "note"),
+    ],
+)
+def test_a_size_of_32_beside_a_projects_own_shuffles(found, use, level):
+    text = "#define WARP_SIZE 32 / " + kernel(f"*p = {use};")
+    assert found(text, "gfx90a") == [("wave-size", level, "gfx90a")]
+
+
+@pytest.mark.parametrize(("value", "count"), [("true", 0), ("probe(1)", 1)])
+def test_false_beside_true_is_no_stub(found, value, count):
+    body = f" / #if __gfx942__ / return {value}; / #else / return false; / #endif / "
+    text = f"__device__ bool f() {{{body}}}"
+    assert found(text, "gfx942;gfx950") == [("sibling", "warning", "gfx950")] * count

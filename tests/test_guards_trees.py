@@ -375,3 +375,68 @@ def test_the_hint_for_an_ambiguous_include_names_whole_directories(write):
 def test_a_standard_header_is_the_projects_only_in_include(write, directory, is_found):
     write(f"t/{directory}/string.h", ""), write("t/k.hip", "#include <string.h>\n")
     assert ("string.h" not in analyze("t", targets="gfx942").missing_includes) == is_found
+
+
+LANES = "constexpr int kWarpSize = 64; / __global__ void k(int *p) { *p %= kWarpSize; }"
+
+
+@pytest.mark.parametrize(
+    ("code", "level"),
+    [
+        ("#include <cutlass/cutlass.h>", "note"),
+        ('__device__ void f() { asm volatile("cp.async.wait_all;"); }', "note"),
+        ("__device__ int f(int a) { return __shfl_sync(0xffffffff, a, 0); }", "note"),
+        ("#define ALL ~0u / __device__ int f(int a) { return __any_sync(ALL, a); }", "note"),
+        ("__device__ int f(unsigned all) { return __any_sync(all, 1); }", "note"),
+        ('#include "ptx.cuh"', "note"),
+        ("__device__ int f(unsigned long long all) { return __any_sync(all, 1); }", "warning"),
+        ("__device__ int f(int a) { return __shfl_sync(~0ull, a, 0); }", "warning"),
+        ("#define __any_sync(m, a) a / int f(int a) { return __any_sync(~0u, a); }", "warning"),
+        ('#ifdef __CUDA_ARCH__ / #include "ptx.cuh" / #endif', "warning"),
+        ('#include <hip/hip_runtime.h> / #include "ptx.cuh"', "warning"),
+    ],
+)
+def test_a_file_that_hip_cannot_compile(tree, code, level):
+    """HIP's amd_warp_sync_functions.h asserts that the mask of a `_sync` function has 64 bits."""
+    files = {
+        "k.cu": f"{code} / {LANES}",
+        "ptx.cuh": '__device__ void g(int a) { asm("mov.u32 %0, %laneid;" : "=r"(a)); }',
+    }
+    assert brief(tree(files, notes=True)) == [("k.cu", "wave-size", level)]
+    named = analyze("src/k.cu", targets="gfx1201", clang="rocm-7.2")
+    assert brief(named) == [("k.cu", "wave-size", "warning")]
+
+
+@pytest.mark.parametrize(("other", "level"), [("", "note"), ('#include "lanes.h"', "warning")])
+def test_a_header_that_only_files_for_cuda_include(tree, other, level):
+    files = {"lanes.h": LANES, "a.cu": '#include <mma.h> / #include "lanes.h"', "b.cu": other}
+    assert brief(tree(files, notes=True)) == [("lanes.h", "wave-size", level)]
+
+
+@pytest.mark.parametrize(
+    ("path", "level"),
+    [
+        ("third_party/dot/dot.h", "note"),
+        ("gfx942/dot.h", "note"),
+        ("dot_942.h", "note"),
+        ("mi35x_dot.h", "note"),
+        ("dot_1201.h", "error"),
+        ("dot_1024.h", "error"),
+        ("vendors/dot.h", "error"),
+    ],
+)
+def test_a_path_that_says_what_a_file_is_built_for(tree, path, level):
+    assert brief(tree({path: DOT}, notes=True)) == [(path, "builtin", level)]
+
+
+def test_third_party_code_that_the_project_includes(tree):
+    files = {"third_party/dot.h": DOT, "k.hip": '#include "third_party/dot.h"'}
+    assert brief(tree(files)) == [("third_party/dot.h", "builtin", "error")]
+
+
+@pytest.mark.parametrize(
+    ("option", "level"), [("FAST", "warning"), ("USE_V_DOT4", "note"), ("WORKAROUND_12", "note")]
+)
+def test_an_option_for_one_instruction_or_one_fault(tree, option, level):
+    report = tree({"k.hip": f"#ifdef {option} / {DOT} / #endif"}, notes=True)
+    assert brief(report) == [("k.hip", "builtin", level)]

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from gpudefs.guards.code_conditions import Guard, Names, guard_of
 from gpudefs.guards.evidence import Evidence, is_declaration
-from gpudefs.guards.functions import Function
+from gpudefs.guards.functions import Function, class_name
 from gpudefs.guards.naming import is_named_for_gpus, lacking_named_instructions
-from gpudefs.guards.outline import Block, Context, outward
+from gpudefs.guards.outline import Block, BlockKind, Context, outward
 from gpudefs.guards.sites import Site
 
 _LONGEST_CALL_CHAIN = 8
 _MOST_CALLS_FOLLOWED = 24
+_USING_DECLARATION = re.compile(r"\s*using\s[\w\s:]*")
 
 
 class Emission(NamedTuple):
@@ -134,7 +135,7 @@ class Emissions:
             return maybe
         mentions = [s for s in evidence.mentions(function.name, path) if not _is_within(s, block)]
         declarations = [site for site in mentions if is_declaration(site)]
-        uses = [s for s in mentions if not (is_declaration(s) or _is_using_declaration(s))]
+        uses = [site for site in mentions if self._is_use(site, block, function)]
         macros = evidence.walk.names.macros_with(function.name)
         in_macros = [d for name in macros for d in evidence.definitions(name, path)]
         if not uses and not in_macros:
@@ -159,15 +160,24 @@ class Emissions:
             found |= of_use.only(reach.possible)._replace(surely=sure)
         return found
 
+    def _is_use(self, site: Site, block: Block, function: Function) -> bool:
+        """Neither a declaration nor a mention in the function or its class itself is one."""
+        if is_declaration(site):
+            return False
+        if site.after.startswith(";") and _USING_DECLARATION.fullmatch(site.before):
+            return False
+        around = self._evidence.context(site).blocks if site.code.file == block.code.file else ()
+        classes = (class_name(each) for each in around if each.kind is BlockKind.CLASS)
+        return block not in around and function.name not in classes
+
     def _of_use(self, site: Site, callee: Function, depth: int) -> Emission:
         evidence = self._evidence
         context = evidence.context(site)
         block = context.function
         if block is None:
             is_explicit = re.match(r"\s*template\s+[^<\s]", context.statement) is not None
-            found = Emission(
-                self._all if is_explicit and callee.is_kernel else 0, self._all, self._all
-            )
+            surely = self._all if is_explicit and callee.is_kernel else 0
+            found = Emission(surely, self._all, self._all)
             # A base class, a member or a parameter is used only if what it belongs to is.
             owner = evidence.outline(site.code.file).declaration_around(site)
             if owner and not callee.is_kernel:
@@ -194,12 +204,6 @@ def _is_within(site: Site, block: Block) -> bool:
     """Whether a site is in a function's own head, where only its class can be a use."""
     is_in_head = site.code is block.code and 0 < block.start - site.start <= len(block.head) + 1
     return is_in_head and not is_declaration(site)
-
-
-def _is_using_declaration(site: Site) -> bool:
-    return (
-        site.after.startswith(";") and re.fullmatch(r"\s*using\s[\w\s:]*", site.before) is not None
-    )
 
 
 def _defines(declaration: Site) -> bool:
