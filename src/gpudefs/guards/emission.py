@@ -5,7 +5,7 @@ the function around the site, by name, up to a kernel.
 """
 
 import re
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from gpudefs.guards.code_conditions import Guard, Names, guard_of
@@ -14,9 +14,11 @@ from gpudefs.guards.functions import Function, class_name
 from gpudefs.guards.naming import is_named_for_gpus, lacking_named_instructions
 from gpudefs.guards.outline import Block, BlockKind, Context, outward
 from gpudefs.guards.sites import Site
+from gpudefs.guards.stubs import passes_with_an_empty_kernel
 
-_LONGEST_CALL_CHAIN = 8
+_LONGEST_CALL_CHAIN = 16
 _MOST_CALLS_FOLLOWED = 24
+_ENUM = re.compile(r"\benum\b")
 _USING_DECLARATION = re.compile(r"\s*using\s[\w\s:]*")
 
 
@@ -63,6 +65,7 @@ class Emissions:
         self._all = evidence.passes.real
         results = evidence.passes.results.items()
         self._optimizing = sum(bit for bit, r in results if r.defines.look_up("__OPTIMIZE__"))
+        self._with_empty_kernel = cache(partial(passes_with_an_empty_kernel, evidence))
         self._of_functions: dict[Block, Emission] = {}
 
     def at(self, site: Site, depth: int = 0) -> Emission:
@@ -89,13 +92,15 @@ class Emissions:
             found = found._replace(surely=0, condition=found.condition or "if this code is used")
         if guard is Guard.ABOUT_THE_GPU:
             return Emission(0, 0, found.possibly, "if this branch is compiled")
-        return self._judged_by_names(found, context)
+        return self._where_intended(found, context, path)
 
-    def _judged_by_names(self, found: Emission, context: Context) -> Emission:
-        """Whoever uses code that is named for some GPUs most likely keeps it from the others."""
+    def _where_intended(self, found: Emission, context: Context, path: str) -> Emission:
+        """A project most likely keeps code from the GPUs that it is plainly not meant for."""
         if is_named_for_gpus(context):
             return found._replace(likely=found.surely, from_kernel=0)
         unsuited = lacking_named_instructions(context, self._evidence.passes)
+        # A kernel often gets the classes of its file as template arguments, which no name shows.
+        unsuited |= self._with_empty_kernel(path)
         return found._replace(likely=found.likely & ~unsuited | found.from_kernel | found.surely)
 
     def _of_function(self, block: Block, function: Function, depth: int) -> Emission:
@@ -133,11 +138,12 @@ class Emissions:
         maybe = Emission(0, self._all, self._all)
         if not function.name or depth >= _LONGEST_CALL_CHAIN:
             return maybe
-        mentions = [s for s in evidence.mentions(function.name, path) if not _is_within(s, block)]
+        name = function.tag or function.name
+        mentions = [site for site in evidence.mentions(name, path) if not _is_within(site, block)]
         declarations = [site for site in mentions if is_declaration(site)]
         uses = [site for site in mentions if self._is_use(site, block, function)]
-        macros = evidence.walk.names.macros_with(function.name)
-        in_macros = [d for name in macros for d in evidence.definitions(name, path)]
+        macros = evidence.walk.names.macros_with(name)
+        in_macros = [d for macro in macros for d in evidence.definitions(macro, path)]
         if not uses and not in_macros:
             # What a header offers may be used elsewhere.
             is_offered = evidence.is_header(path) or function.is_template
@@ -167,6 +173,8 @@ class Emissions:
         if site.after.startswith(";") and _USING_DECLARATION.fullmatch(site.before):
             return False
         around = self._evidence.context(site).blocks if site.code.file == block.code.file else ()
+        if around and _ENUM.search(around[0].head):
+            return False
         classes = (class_name(each) for each in around if each.kind is BlockKind.CLASS)
         return block not in around and function.name not in classes
 
@@ -183,7 +191,7 @@ class Emissions:
             if owner and not callee.is_kernel:
                 found = self._of_function(owner, evidence.function(owner), depth + 1)
                 found, context = found._replace(surely=0), Context(tuple(outward(owner)), "")
-            return self._judged_by_names(found, context)
+            return self._where_intended(found, context, site.code.file)
         caller = evidence.function(block)
         if callee.is_kernel:
             # A launch instantiates a kernel in every pass, under any `if` but `if constexpr`.

@@ -22,6 +22,7 @@ _DEVICE = re.compile(r"\b(?:__device__|constexpr)\b|[(,]\s*device\s*[,)]")
 _EMITTED_IF_USED = re.compile(r"\b(?:static|constexpr|consteval|\w*inline\w*)\b")
 _TARGET_ATTRIBUTE = re.compile(r'\b_*target_*\s*\(\s*"')
 _CLASS_NAME = re.compile(r"\b(?:struct|class|union)\b[\w\s]*?(\w+)\s*(?:final\b|:(?!:)|$)")
+_SPECIALIZED_FOR_A_TAG = re.compile(r"template\s*<\s*>\s*(?:struct|class)\s+\w+\s*<[\w:]+::(\w+)>")
 _DEEPEST_MACRO = 3
 
 
@@ -42,6 +43,8 @@ class Function(NamedTuple):
     # It returns a value, or has a parameter that is a reference and not const.
     has_result: bool
     parameters: frozenset[str]
+    # In a specialization such as `Op<Kind::dot4>`: the enumerator, which any use must mention.
+    tag: str
 
     @property
     def is_host_only(self) -> bool:
@@ -70,8 +73,10 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
     is_template = is_in_class_template or "template" in specifiers or "auto" in _parameters(block)
     is_anonymous = any(re.search(r"\bnamespace\s*$", each.head) for each in outer)
     is_indirect = is_in_class_template or not name or name == "operator"
+    tag = ""
     if classes and is_indirect:
-        name = class_name((class_templates or classes)[-1]) or name
+        owner = (class_templates or classes)[-1]
+        name, tag = class_name(owner) or name, _tag(owner)
     is_local = bool(classes or is_anonymous or _EMITTED_IF_USED.search(specifiers))
     is_kernel = _KERNEL.search(attributes) is not None
     return Function(
@@ -85,6 +90,7 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
         has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
         has_result=not (is_kernel or has_unknown_macro) and _has_result(block, specifiers),
         parameters=_parameters(block),
+        tag=tag,
     )
 
 
@@ -101,7 +107,13 @@ def _describe_class(block: Block) -> Function:
         has_target_attribute=False,
         has_result=False,
         parameters=frozenset(),
+        tag=_tag(outermost),
     )
+
+
+def _tag(block: Block) -> str:
+    found = _SPECIALIZED_FOR_A_TAG.search(block.head)
+    return found[1] if found else ""
 
 
 def class_name(block: Block) -> str:

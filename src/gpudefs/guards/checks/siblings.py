@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
 from gpudefs.gpus.generations import architecture_name
 from gpudefs.gpus.instructions import has_instruction
 from gpudefs.gpus.lookup import GPU
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
-from gpudefs.guards.outline import BlockKind
 from gpudefs.guards.report import NOTE, WARNING, Level
-from gpudefs.guards.sites import Place, plain_text, site_at
+from gpudefs.guards.sites import Place
+from gpudefs.guards.stubs import function_with_body, is_stub, only_returns_a_literal
 from gpudefs.preprocessor.masks import Reach, union
-from gpudefs.preprocessor.scanner import CODE, Chain, Directive
+from gpudefs.preprocessor.scanner import Chain, Directive
 from gpudefs.releases.release import Release
 from gpudefs.targets.builtins import PREFIX, is_unselectable, profiles_having
 
@@ -34,12 +34,6 @@ _GPU_MACRO = re.compile(r"__(gfx[0-9a-f]+)__|[A-Z]\w*_(GFX[0-9A-F]+)")
 # What a project defines a macro as for the GPUs that it has no value for.
 _PLACEHOLDER = re.compile(r"\(?(?:-\s*1|0[xX][fF]{8}[uU]?)\)?")
 _AGE = {gpu: position for position, gpu in enumerate(GPU)}
-# A statement that does nothing, or returns a constant.
-_IDLE = re.compile(
-    r"\s*(?:\(\s*void\s*\)\s*\w+|(?:\w+::)*ignore\s*=\s*\w+|\w*UNUSED\w*\s*\([^()]*\)"
-    r"|return\s*(?:[\w:<>]*\s*[({]\s*0?\s*[)}]|0[.\w]*|false|nullptr)?)?\s*"
-)
-_RETURNS_A_LITERAL = re.compile(r"\s*return\s+(?:true|[0-9][.\w]*)\s*;\s*")
 _FLAG_FOR_A_LINE = re.compile(
     r"(?i)#define \w*(?:navi|[cr]dna|radeon|instinct|has_|support)\w*( 1)?"
 )
@@ -131,7 +125,9 @@ def _fate_of_newer(
         return ""
     is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
     inside, last = chain.inside(arm), chain.arms[-1]
-    if last.word == "else" and _is_stub(chain.inside(last)) and _does_work(inside):
+    # Beside an arm that only returns a literal, `return false` is a value and no stub.
+    does_work = not (is_stub(inside) or only_returns_a_literal(inside))
+    if last.word == "else" and is_stub(chain.inside(last)) and does_work:
         release = evidence.passes.releases(evidence.passes.real)[-1]
         # Across product lines, the arm must use something that only some GPUs have, as this does.
         is_special = False in _has_what_is_used(inside, GPU.GFX900, release)
@@ -139,8 +135,9 @@ def _fate_of_newer(
             return "the stub in the #else is compiled for"
     if is_same_line and (placeholder := _placeholder_in(chain, arm)):
         return f"{placeholder.name} is {placeholder.definition} for"
-    if name := _function_left_empty(evidence, chain):
-        return f"'{name}' has no body, and gives no result, for"
+    function = None if last.word == "else" else function_with_body(evidence, chain)
+    if function and function.name and function.has_result:
+        return f"'{function.name}' has no body, and gives no result, for"
     # A list that has grown through several architectures is meant for the whole product line.
     spans_architectures = len({architecture_name(each) for each in listed}) > 1
     sets_flag = len(inside) == 1 and _FLAG_FOR_A_LINE.fullmatch(str(inside[0])) is not None
@@ -160,33 +157,6 @@ def _placeholder_in(chain: Chain, arm: Directive) -> Directive | None:
         if item.word == "define" and _PLACEHOLDER.fullmatch(str(item.definition)):
             return item if values.get(item.name, item.definition) != item.definition else None
     return None
-
-
-def _function_left_empty(evidence: Evidence, chain: Chain) -> str:
-    """The name of a function with a result whose whole body is in a chain that has no `#else`."""
-    around = chain.items[chain.start - 1 : chain.start] + chain.items[chain.end + 1 : chain.end + 2]
-    if chain.arms[-1].word == "else" or [item.word for item in around] != [CODE, CODE]:
-        return ""
-    before, after = (plain_text(item) for item in around)
-    if not (before.rstrip().endswith("{") and after.lstrip().startswith("}")):
-        return ""
-    blocks = evidence.context(site_at(around[0], len(before), len(before))).blocks
-    if not blocks or blocks[0].kind is not BlockKind.FUNCTION:
-        return ""
-    function = evidence.function(blocks[0])
-    return function.name if function.has_result else ""
-
-
-def _is_stub(items: Iterable[Directive]) -> bool:
-    """Code that silently does nothing. Code that traps or asserts does not count."""
-    texts = [plain_text(item) if item.word == CODE else "#" for item in items]
-    return bool(texts) and all(_IDLE.fullmatch(each) for each in "".join(texts).split(";"))
-
-
-def _does_work(items: Sequence[Directive]) -> bool:
-    """Beside an arm that only returns a literal, `return false` is a value and no stub."""
-    text = "".join(plain_text(item) if item.word == CODE else "#" for item in items)
-    return not (_is_stub(items) or _RETURNS_A_LITERAL.fullmatch(text))
 
 
 def _has_what_is_used(items: Iterable[Directive], gpu: GPU, release: Release) -> set[bool | None]:
