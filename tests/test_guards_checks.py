@@ -616,3 +616,28 @@ def test_false_beside_true_is_no_stub(found, value, count):
     body = f" / #if __gfx942__ / return {value}; / #else / return false; / #endif / "
     text = f"__device__ bool f() {{{body}}}"
     assert found(text, "gfx942;gfx950") == [("sibling", "warning", "gfx950")] * count
+
+
+@pytest.mark.parametrize("condition", ["!defined(__HIP_DEVICE_COMPILE__) || __GFX9__", "1"])
+def test_a_specialization_is_used_where_its_enumerator_is(found, condition):
+    text = (
+        "enum class Kind { dot, add }; / template <Kind> struct Op; / "
+        "template <> struct Op<Kind::dot> { / "
+        f"static __device__ int run(int a) {{ return {SDOT}; }} }}; / "
+        "template <> struct Op<Kind::add> { static __device__ int run(int a) { return a; } };"
+        f" / constexpr Kind choose() {{ / #if {condition} / return Kind::dot; / #else / "
+        "return Kind::add; / #endif / } / " + kernel("*p = Op<choose()>::run(a);")
+    )
+    rejected = broken(text, "gfx90a;gfx1201")
+    assert found(text) == ([("builtin", "warning", rejected)] if rejected else [])
+
+
+@pytest.mark.parametrize(("condition", "level"), [("__GFX9__", "note"), ("1", "warning")])
+def test_a_class_beside_a_kernel_that_is_compiled_out(found, condition, level):
+    text = (
+        f"template <class Work> __global__ void k(int *p) {{ / #if {condition} / "
+        "*p = Work().run(*p); / #else / (void)p; / #endif / } / "
+        f"{DOT_CLASS.replace('SELF', '')}template __global__ void k<Dot<int>>(int *);"
+    )
+    assert found(text) == [("builtin", level, "gfx1201")]
+    assert broken(text, "gfx90a;gfx1201") == ("gfx1201" if level == "warning" else "")
