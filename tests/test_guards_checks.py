@@ -641,3 +641,51 @@ def test_a_class_beside_a_kernel_that_is_compiled_out(found, condition, level):
     )
     assert found(text) == [("builtin", level, "gfx1201")]
     assert broken(text, "gfx90a;gfx1201") == ("gfx1201" if level == "warning" else "")
+
+
+@pytest.mark.parametrize(
+    ("body", "targets"),
+    [
+        ("*p = __shfl(a, threadIdx.x % 32);", "gfx90a"),
+        ("*p = __ballot(a) >> (threadIdx.x & 0x1f);", "gfx90a"),
+        ("int lane = threadIdx.x & 63; *p = __popcll(__activemask() >> lane);", "gfx1201"),
+        ("*p = cg::tiled_partition<64>(block).shfl(a, 0);", "gfx1201"),
+        ("rocprim::warp_reduce<int, 64>().reduce(a, *p, storage);", "gfx1201"),
+        ("*p = __shfl(a, threadIdx.x % 32, 32);", ""),
+        ("p[threadIdx.x % 32] = __shfl_xor(a, 16);", ""),
+        ("p[threadIdx.x % 32] = __shfl(a, (threadIdx.x & 0x3f) | 1);", "gfx1201"),
+        ("*p = cg::tiled_partition<32>(block).shfl(a, 0);", ""),
+    ],
+)
+def test_a_wavefront_size_that_is_written_as_a_number(found, body, targets):
+    assert found(kernel(body)) == [("wave-size", "warning", targets)] * bool(targets)
+
+
+@pytest.mark.parametrize(
+    "host_code",
+    ["bool f(Props p) { return p.warpSize != WARP_SIZE; }", "void f() { launch<WARP_SIZE>(); }"],
+)
+def test_host_code_that_takes_a_size_for_the_hardwares(found, host_code):
+    text = f"#define WARP_SIZE 32 / {kernel('*p = __any(a);')} / {host_code}"
+    assert found(text, "gfx90a") == [("wave-size", "warning", "gfx90a")]
+
+
+def test_a_list_of_gpus_after_ifdef(found):
+    text = "#ifdef __gfx90a__ || __gfx908__ / #error taken / #endif"
+    assert broken(text, "gfx908;gfx90a") == "gfx90a"
+    assert found(text, "gfx908") == [("sibling", "warning", "")]
+
+
+@pytest.mark.parametrize("name", ["fast", "hip_fast"])
+def test_an_indented_declaration_for_other_gpus(found, name):
+    kernel_for_some = NO_ARM.replace("DEFINE", f"  __global__ void {name}( /     int count) {{}}")
+    text = f"namespace n {{ / {kernel_for_some}  int count; auto f = {name}; / }}"
+    assert found(text) == [("no-arm", "warning", broken(text, "gfx90a;gfx1201"))]
+
+
+def test_the_uses_of_a_macro_for_warp_size_are_one_finding(write):
+    write("lanes.h", "#define LANES warpSize\n#define GROUPS (256 / LANES)\nint a[GROUPS];\n")
+    path = write("k.hip", '#include "lanes.h"\nconstexpr int n = LANES;\n')
+    (finding,) = analyze(path, targets="gfx942", clang="rocm-7.2").findings
+    assert (finding.file, finding.line) == ("lanes.h", 1)
+    assert finding.locations == ("k.hip:2", "lanes.h:3")

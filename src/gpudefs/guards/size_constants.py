@@ -70,9 +70,11 @@ def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, pas
     """Whether the code that some passes compile does not need a value to be their real size."""
     uses = islice(_uses(evidence, size), MOST_MENTIONS)
     compiled = [each for each in uses if evidence.reach_of(each.code).possible]
-    in_device_code = [each for each in compiled if not evidence.is_in_host_function(each)]
+    in_device_code = [each for each in compiled if _may_reach_the_device(evidence, each)]
     words = _words_in(evidence, {each.code.file for each in compiled}, passes)
     is_offered = _is_only_offered(evidence, size)
+    if any(map(_is_compared_with_hardware, compiled)):
+        return False
     if not (in_device_code or is_offered):
         # At most it shapes a launch, unless a kernel then counts wavefronts of another size.
         return words.isdisjoint(_HARDWARE_SIZES - {size.name})
@@ -129,6 +131,18 @@ def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
             else:
                 yield site
         names += [each for each in dict.fromkeys(derived) if each not in names]
+
+
+def _is_compared_with_hardware(site: Site) -> bool:
+    return bool(
+        re.search(r"\bwarpSize\s*[!=]=\s*$", site.before)
+        or re.match(r"[!=]=\s*[\w.>-]*\bwarpSize\b", site.after)
+    )
+
+
+def _may_reach_the_device(evidence: Evidence, site: Site) -> bool:
+    is_template_argument = site.before.rstrip().endswith("<") and site.after.startswith((">", ","))
+    return is_template_argument or not evidence.is_in_host_function(site)
 
 
 def _is_factor(site: Site) -> bool:

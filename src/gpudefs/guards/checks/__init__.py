@@ -9,6 +9,7 @@ from gpudefs.guards.checks.declarations import MissingDeclarations
 from gpudefs.guards.checks.dpp_controls import DPPControls
 from gpudefs.guards.checks.host_code import GPUTestsInHostCode
 from gpudefs.guards.checks.lane_masks import NarrowLaneMasks
+from gpudefs.guards.checks.literal_wave_size import LiteralWaveSizes
 from gpudefs.guards.checks.misspelled import Misspellings
 from gpudefs.guards.checks.no_arm import MissingMacros
 from gpudefs.guards.checks.removed import RemovedMacros
@@ -28,6 +29,7 @@ CHECKS: tuple[type[Check], ...] = (
     WaveSizes,
     ArrayBounds,
     NarrowLaneMasks,
+    LiteralWaveSizes,
     GPUTestsInHostCode,
     RemovedMacros,
     WarpSizeAsConstant,

@@ -17,15 +17,17 @@ from gpudefs.guards.outline import Block, BlockKind
 from gpudefs.guards.report import WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.preprocessor.masks import union
-from gpudefs.preprocessor.scanner import CODE, Chain
+from gpudefs.preprocessor.scanner import CODE, Chain, Directive
 
-# Each starts a line. A function's body is nearly always indented, which spares it the search.
+# Each starts a line. These are looked for in classes and functions too.
+_CONSTANT_OR_ALIAS = re.compile(
+    r"\n[ \t]*(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
+)
+# These count at namespace scope alone.
 _DECLARATION = re.compile(
-    r"\n(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union|using)\s+(\w+)\s*[{:=]"
-    r"|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
+    r"\n[ \t]*(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union)\s+(\w+)\s*[{:]"
+    r"|using\s+(\w+)\s*=|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
     r"|[A-Za-z_](?:[\w:<>,*& ]|\(\([^\n]*?\)\))*?[ *&](\w+)\s*(?:\(|=[^=]))"
-    # Constants and aliases are looked for in classes and functions too.
-    r"|\n[ \t]+(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
 )
 _KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "decltype", "constexpr")
 
@@ -33,21 +35,42 @@ _KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "declt
 class MissingDeclarations(Check):
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
         for chain, reach in evidence.gpu_chains.items():
-            for name, sites in _declared_in(chain).items():
+            for name, sites in _declared_in(evidence, chain).items():
                 having = union(evidence.reach_of(site.code).possible for site in sites)
                 lacking = reach.possible & ~having & ~stopped_in(evidence, chain)
-                if lacking and not may_be_declared_elsewhere(name):
+                # HIP and the language have no kernels of their own.
+                is_own = "__global__" in sites[0].before or not may_be_declared_elsewhere(name)
+                if lacking and is_own:
                     yield from _uses(evidence, chain, name, sites[0], lacking)
 
 
-def _declared_in(chain: Chain) -> dict[str, list[Site]]:
+def _declared_in(evidence: Evidence, chain: Chain) -> dict[str, list[Site]]:
     found: dict[str, list[Site]] = {}
     for code in chain.items[chain.start : chain.end]:
-        for match in _DECLARATION.finditer(plain_text(code)) if code.word == CODE else ():
-            group = match.lastindex or 0
-            if match[group] not in _KEYWORDS:
-                found.setdefault(match[group], []).append(site_at(code, *match.span(group)))
+        if code.word != CODE:
+            continue
+        sites = list(_names(_CONSTANT_OR_ALIAS, code))
+        # Most chains are in a function's body, which spares them the slower search.
+        if evidence.context(Site(code, 0, 0, code.line)).is_at_namespace_scope:
+            declared = _names(_DECLARATION, code)
+            sites += (site for site in declared if _starts_at_namespace_scope(evidence, site))
+        for site in dict.fromkeys(sites):
+            found.setdefault(site.word, []).append(site)
     return found
+
+
+def _names(pattern: re.Pattern[str], code: Directive) -> Iterator[Site]:
+    for match in pattern.finditer(plain_text(code)):
+        group = match.lastindex or 0
+        if match[group] not in _KEYWORDS:
+            yield site_at(code, *match.span(group))
+
+
+def _starts_at_namespace_scope(evidence: Evidence, site: Site) -> bool:
+    """A parameter on a line of its own looks like a declaration too."""
+    before = site.before
+    is_parameter = before.count("(") > before.count(")") or before.count("<") > before.count(">")
+    return not is_parameter and evidence.context(site).is_at_namespace_scope
 
 
 def _uses(

@@ -22,7 +22,8 @@ SIBLING = Kind(
     "A list of GPUs leaves out one that belongs in it",
     "The list names another GPU of the same architecture, or it is older than the target, which "
     "then gets an empty stub, an empty function or a placeholder such as -1. The target "
-    "silently takes a slower or a wrong path. A list that names one GPU twice is reported too.",
+    "silently takes a slower or a wrong path. A list that names one GPU twice, or that follows "
+    "`#ifdef`, is reported too.",
     "Add the target, or test its family, such as __GFX11__.",
     example="#if defined(__gfx1100__) || defined(__gfx1101__)\n#define HAS_WMMA 1\n#endif",
     fixed="#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif",
@@ -52,6 +53,7 @@ class Siblings(Check):
                 if listed := gpus_in(arm.words):
                     yield from _left_out(evidence, chain, arm, listed)
                 yield from _repeated(arm, evidence.gpu_chains[chain])
+                yield from _list_after_ifdef(arm, evidence.gpu_chains[chain])
 
 
 def _repeated(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
@@ -64,6 +66,15 @@ def _repeated(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
             message, fix = f"the list names {name} twice", "write the GPU that was meant, if any"
             place = Place.of(arm)
             yield Occurrence(SIBLING, place, place, reach, WARNING, message, fix, has_targets=False)
+
+
+def _list_after_ifdef(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
+    """The preprocessor ignores all after the first name, with only a warning."""
+    if arm.name and (ignored := [word for word in arm.words if word != arm.name]):
+        message = f"#{arm.word} tests {arm.name} alone, and ignores {', '.join(ignored)}"
+        fix = "write #if, with defined(...) around each name"
+        place = Place.of(arm)
+        yield Occurrence(SIBLING, place, place, reach, WARNING, message, fix, has_targets=False)
 
 
 def _left_out(

@@ -9,15 +9,16 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from gpudefs.guards.checks.base import Check, Occurrence
+from gpudefs.guards.checks.base import WHERE, Check, Occurrence
 from gpudefs.guards.checks.removed import REMOVED
 from gpudefs.guards.checks.wave_size import FIX
-from gpudefs.guards.evidence import Evidence
+from gpudefs.guards.evidence import Evidence, closure
 from gpudefs.guards.inspection import Inspection, Use, has_token
 from gpudefs.guards.report import WARNING
-from gpudefs.guards.sites import Site
+from gpudefs.guards.sites import Place, Site
 from gpudefs.preprocessor.masks import Reach
 from gpudefs.preprocessor.missing import Undefined
+from gpudefs.preprocessor.scanner import Directive
 from gpudefs.releases.rocm import version_key
 from gpudefs.releases.wording import describe
 
@@ -65,5 +66,20 @@ class WarpSizeAsConstant(Check):
             if any(_DECLARED.search(item.text) for item in evidence.walk.sources[place.file].items):
                 continue
             releases = describe(evidence.passes.releases(reach.possible))
-            message = f"a constant is needed here, and {_NAME} is not one in {releases}"
-            yield Occurrence(REMOVED, (_NAME, place.file), place, reach, WARNING, message, FIX)
+            # All the uses of one macro for it are fixed in that macro.
+            anchor = _macro_for_it(evidence, event.site)
+            where = WHERE if anchor else "here"
+            message = f"a constant is needed {where}, and {_NAME} is not one in {releases}"
+            cause = (_NAME, anchor or place.file)
+            yield Occurrence(REMOVED, cause, place, reach, WARNING, message, FIX, anchor=anchor)
+
+
+def _macro_for_it(evidence: Evidence, site: Site) -> Place | None:
+    """The `#define` with `warpSize` in it that the word at a site expands through."""
+
+    def definitions(name: str) -> list[Directive]:
+        return evidence.definitions(name, site.code.file)
+
+    names = closure([site.word], lambda name: (w for d in definitions(name) for w in d.words))
+    places = (Place.of(d) for name in names for d in definitions(name) if _NAME in d.words)
+    return min(places, default=None)

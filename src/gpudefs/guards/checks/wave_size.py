@@ -30,8 +30,10 @@ WAVE_SIZE = Kind(
     "is named for that size and has the other value gives wrong shuffles and reductions, with no "
     "error. The host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, "
     "and a struct with such an array has two layouts. A `__ballot` that is kept in 32 bits loses "
-    "half of 64 lanes. A fixed 32 is only a note where the code gives its shuffles that width, or "
-    "has nothing that works across lanes.",
+    "half of 64 lanes. Plain numbers count too: `threadIdx.x % 32` beside a `__ballot` or a "
+    "`__shfl` with no width, and a tile of 64 lanes. A fixed size is only a note where it just "
+    "counts threads or shapes a launch. So is 32 where the code gives its shuffles that width, "
+    "or has nothing that works across lanes.",
     "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
     "code, read hipDeviceProp_t::warpSize.",
     example="""\
