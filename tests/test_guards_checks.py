@@ -653,7 +653,7 @@ def test_a_class_beside_a_kernel_that_is_compiled_out(found, condition, level):
         ("rocprim::warp_reduce<int, 64>().reduce(a, *p, storage);", "gfx1201"),
         ("*p = __shfl(a, threadIdx.x % 32, 32);", ""),
         ("p[threadIdx.x % 32] = __shfl_xor(a, 16);", ""),
-        ("p[threadIdx.x % 32] = __shfl(a, (threadIdx.x & 0x3f) | 1);", "gfx1201"),
+        ("p[threadIdx.x % 32] = __shfl(a, (threadIdx.x & 0x3f) | 0x1f);", ""),
         ("*p = cg::tiled_partition<32>(block).shfl(a, 0);", ""),
     ],
 )
@@ -689,3 +689,68 @@ def test_the_uses_of_a_macro_for_warp_size_are_one_finding(write):
     (finding,) = analyze(path, targets="gfx942", clang="rocm-7.2").findings
     assert (finding.file, finding.line) == ("lanes.h", 1)
     assert finding.locations == ("k.hip:2", "lanes.h:3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"enum Mode {{ fast }}; / inline __device__ int f(int a) {{ return {SDOT}; }} / "
+        "__global__ void k(int *p, enum Mode m) { *p = f(m); }",
+        kernel(f"if ({SDOT} > 1) *p = 0;"),
+    ],
+)
+def test_a_use_that_only_looks_guarded(found, text):
+    assert found(text) == [("builtin", "error", broken(text, "gfx90a;gfx1201"))]
+
+
+def test_an_earlier_operand_guards_a_use_in_a_condition(found):
+    text = kernel(f"if (false && {SDOT}) *p = 0;")
+    assert (found(text), broken(text, "gfx90a;gfx1201")) == ([], "")
+
+
+@pytest.mark.parametrize("use", ["Dot<int>().run(a)", "RUN(a)"])
+def test_one_empty_kernel_says_nothing_of_the_others(found, use):
+    text = (
+        "__global__ void other(int *p) { / #if __GFX9__ / *p = 0; / #endif / } / "
+        f"{DOT_CLASS.replace('SELF', '')}#define RUN(a) Dot<int>().run(a) / "
+        + kernel(f"*p = {use};")
+    )
+    assert found(text) == [("builtin", "warning", broken(text, "gfx90a;gfx1201"))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        kernel("int lane = threadIdx.x % 32; p[lane] = __shfl(a, threadIdx.x & ~31);"),
+        kernel("p[threadIdx.x % 32] = __ballot(a) >> (__lane_id() & 32);"),
+        kernel("int column = threadIdx.x % 64; p[column] = __shfl(a, 0);"),
+        "__device__ int sum_wave64(int a) { return __shfl(a, threadIdx.x % 64); }",
+    ],
+)
+def test_numbers_that_suit_both_sizes(found, text):
+    assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#define VOTE(a) __ballot(a) / " + kernel("p[a % WARP_SIZE] = VOTE(a);"),
+        kernel("*p = __shfl_down(*p, a);") + " / void f() { k<<<1, 256>>>(0, WARP_SIZE); }",
+    ],
+)
+def test_a_size_that_reaches_the_lanes_indirectly(found, text):
+    assert found(f"#define WARP_SIZE 32 / {text}", "gfx90a") == [("wave-size", "warning", "gfx90a")]
+
+
+def test_a_namesake_in_another_namespace_is_no_use(found):
+    mine = NO_ARM.replace("DEFINE", "  inline int unpack() { return 1; }")
+    text = f"namespace app {{ / {mine}}} / int a = QUALIFIER::unpack();"
+    assert found(text.replace("QUALIFIER", "lib")) == []
+    assert found(text.replace("QUALIFIER", "app")) == [("no-arm", "warning", "gfx1201")]
+
+
+@pytest.mark.parametrize(("header", "count"), [("ck_tile/core.hpp", 0), ("other/core.hpp", 1)])
+def test_composable_kernels_macros_for_families(found, header, count):
+    """Its ck_tile/core/config.hpp defines __gfx9__."""
+    findings = found(f"#include <{header}> / #ifdef __gfx9__ / int a; / #endif")
+    assert findings == [("misspelled", "warning", "")] * count

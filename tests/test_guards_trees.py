@@ -394,12 +394,16 @@ LANES = "constexpr int kWarpSize = 64; / __global__ void k(int *p) { *p %= kWarp
         ("#define __any_sync(m, a) a / int f(int a) { return __any_sync(~0u, a); }", "warning"),
         ('#ifdef __CUDA_ARCH__ / #include "ptx.cuh" / #endif', "warning"),
         ('#include <hip/hip_runtime.h> / #include "ptx.cuh"', "warning"),
+        ('#include "runtime.h" / #include "ptx.cuh"', "warning"),
+        ('#ifdef USE_PTX / #include "ptx.cuh" / #endif', "warning"),
+        ('__device__ void f(Tile t) { asm volatile("" ::: "memory"); t.sync(); }', "warning"),
     ],
 )
 def test_a_file_that_hip_cannot_compile(tree, code, level):
     """HIP's amd_warp_sync_functions.h asserts that the mask of a `_sync` function has 64 bits."""
     files = {
         "k.cu": f"{code} / {LANES}",
+        "runtime.h": "#include <hip/hip_runtime.h>",
         "ptx.cuh": '__device__ void g(int a) { asm("mov.u32 %0, %laneid;" : "=r"(a)); }',
     }
     assert brief(tree(files, notes=True)) == [("k.cu", "wave-size", level)]
@@ -409,7 +413,7 @@ def test_a_file_that_hip_cannot_compile(tree, code, level):
 
 @pytest.mark.parametrize(("other", "level"), [("", "note"), ('#include "lanes.h"', "warning")])
 def test_a_header_that_only_files_for_cuda_include(tree, other, level):
-    files = {"lanes.h": LANES, "a.cu": '#include <mma.h> / #include "lanes.h"', "b.cu": other}
+    files = {"lanes.h": f"#include <mma.h> / {LANES}", "a.cu": '#include "lanes.h"', "b.hip": other}
     assert brief(tree(files, notes=True)) == [("lanes.h", "wave-size", level)]
 
 
@@ -422,7 +426,8 @@ def test_a_header_that_only_files_for_cuda_include(tree, other, level):
         ("mi35x_dot.h", "note"),
         ("dot_1201.h", "error"),
         ("dot_1024.h", "error"),
-        ("vendors/dot.h", "error"),
+        ("dot_1200.h", "error"),
+        ("vendor/amd/dot.h", "error"),
     ],
 )
 def test_a_path_that_says_what_a_file_is_built_for(tree, path, level):
@@ -434,9 +439,7 @@ def test_third_party_code_that_the_project_includes(tree):
     assert brief(tree(files)) == [("third_party/dot.h", "builtin", "error")]
 
 
-@pytest.mark.parametrize(
-    ("option", "level"), [("FAST", "warning"), ("USE_V_DOT4", "note"), ("WORKAROUND_12", "note")]
-)
-def test_an_option_for_one_instruction_or_one_fault(tree, option, level):
+@pytest.mark.parametrize(("option", "level"), [("FAST", "warning"), ("USE_V_DOT4", "note")])
+def test_an_option_for_one_instruction(tree, option, level):
     report = tree({"k.hip": f"#ifdef {option} / {DOT} / #endif"}, notes=True)
     assert brief(report) == [("k.hip", "builtin", level)]

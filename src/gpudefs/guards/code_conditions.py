@@ -91,7 +91,11 @@ def _conditions(statement: str) -> Iterator[tuple[str, bool]]:
     """Each condition in a statement so far, and the value that it has if the end is reached."""
     end = 0
     for match in _CONDITION.finditer(statement):
-        end = closing_parenthesis(statement, match.end() - 1)
+        end = closing_parenthesis(statement + " ", match.end() - 1)
+        if end > len(statement):
+            # The site is in the condition itself, where only an earlier operand guards it.
+            end = match.end()
+            break
         is_passed_by = re.search(r"\belse\b", statement[end:]) is not None
         yield statement[match.end() : end - 1], not is_passed_by
     if operand := re.search(

@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 
 from gpudefs.guards.evidence import Evidence, closure, is_declaration
 from gpudefs.guards.sites import arguments_after, plain_text, sites_of
-from gpudefs.preprocessor.scanner import CODE, Directive
+from gpudefs.preprocessor.scanner import CODE, Directive, Source
 
 _NAMES_AMD = re.compile(r"(?i)(?<![a-z])(?:hip|rocm|amd|gfx)")
 # No HIP has these headers.
 _NVIDIA_HEADER = re.compile(r'[<"](?:cutlass/|cute/|mma\.h)')
-# An instruction such as `ld.global.u32`. No AMD mnemonic has a dot.
-_PTX = re.compile(
-    r'\b_*asm_*[\w\s]*\(\s*R?".{0,200}?\.(?:sync|global|shared|async|reg|wait|[bfsu](?:16|32|64))',
-    re.DOTALL,
-)
+_ASM_TEXT = re.compile(r'\b_*asm_*[\w\s]*\(((?:\s*R?"[^"]*")+)')
+# The end of an instruction such as `ld.global.u32`. No AMD mnemonic has a dot.
+_PTX = re.compile(r"\.(?:sync|global|shared|async|reg|wait|[bfsu](?:16|32|64))")
 # HIP's amd_warp_sync_functions.h has a static_assert that the mask of these has 64 bits.
 _TAKES_A_MASK = re.compile(r"__(?:shfl(?:_up|_down|_xor)?|ballot|any|all|match_any)_sync")
 _32_BIT_VALUE = re.compile(r"[(\s]*(?:0x[0-9a-f]{1,8}u?|~\s*0u?|-1|uint32_t\s*\(.*)[)\s]*", re.I)
@@ -23,47 +22,62 @@ _32_BIT_TYPE = re.compile(r"(?<!long )\b(?:unsigned|int|uint|u?int32_t)(?:\s+con
 
 
 class CudaOnlyFiles:
-    """A file that knows of HIP is never one, since it may leave its code for NVIDIA unused."""
+    """A file that mentions HIP is never one, since it may leave its code for NVIDIA unused."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._knows_no_hip = cache(self._has_no_name_of_amds)
-        self._has_code_for_nvidia = cache(self._has_compiled_code_for_nvidia)
+        self._may_be_for_hip = cache(self._find_sign_of_hip)
+        self._fails_with_hip = cache(self._find_failure_in_unit)
+        self._has_code_for_nvidia = cache(self._find_code_for_nvidia)
+        self._has_32_bits = cache(self._find_32_bits)
 
     def __contains__(self, path: str) -> bool:
-        """Whether it fails with HIP, or every translation unit that has it does."""
-        evidence = self._evidence
-        if self._fails(path):
-            return True
-        includers = evidence.includers(path)
-        units = includers.difference(evidence.includes_of)
-        return (
-            bool(units) and all(map(self._knows_no_hip, includers)) and all(map(self._fails, units))
-        )
-
-    def _fails(self, path: str) -> bool:
-        def included(each: str) -> Iterator[str]:
-            return filter(self._knows_no_hip, self._evidence.included_by.get(each, ()))
-
-        files = closure([path], included) if self._knows_no_hip(path) else ()
-        return any(map(self._has_code_for_nvidia, files))
-
-    def _has_no_name_of_amds(self, path: str) -> bool:
-        if path not in self._evidence.found_files or path.lower().endswith(".hip"):
+        """Whether HIP fails on every translation unit that has the file."""
+        includers = self._evidence.includers(path)
+        units = includers.difference(self._evidence.includes_of)
+        if not units or any(map(self._may_be_for_hip, includers)):
             return False
-        return not any(_NAMES_AMD.search(i.text) for i in self._evidence.walk.sources[path].items)
+        return all(map(self._fails_with_hip, units))
 
-    def _has_compiled_code_for_nvidia(self, path: str) -> bool:
-        evidence, devices = self._evidence, self._evidence.passes.devices
-        items = evidence.walk.sources[path].items
-        return any(evidence.reach_of(i).possible & devices and self._needs_nvidia(i) for i in items)
+    def _find_sign_of_hip(self, path: str) -> bool:
+        if path not in self._evidence.found_files or path.lower().endswith(".hip"):
+            return True
+        return any(_NAMES_AMD.search(item.text) for item in self._evidence.walk.sources[path].items)
+
+    def _find_failure_in_unit(self, path: str) -> bool:
+        files = self._with_headers(path)
+        if any(_is_only_for_hip(self._evidence.walk.sources[each]) for each in files):
+            return False
+        return any(map(self._has_code_for_nvidia, filterfalse(self._may_be_for_hip, files)))
+
+    def _with_headers(self, path: str) -> set[str]:
+        """The file, and the headers that it includes whatever the options are."""
+
+        def headers(each: str) -> Iterator[str]:
+            evidence, always = self._evidence, set(self._always_compiled(each))
+            included = set(evidence.headers_of.get(each, ())).intersection(evidence.walk.sources)
+            return (h for h in included if not always.isdisjoint(evidence.includes_of[h]))
+
+        return closure([path], headers)
+
+    def _always_compiled(self, path: str) -> Iterator[Directive]:
+        """What the device compiles of a file, without what is behind an option of its own."""
+        evidence, items = self._evidence, self._evidence.walk.sources[path].items
+        options_of_file = evidence.reach_of(items[0]).causes if items else frozenset()
+        for item in items:
+            reach = evidence.reach_of(item).only(evidence.passes.devices)
+            if reach.sure or (reach.possible and reach.causes <= options_of_file):
+                yield item
+
+    def _find_code_for_nvidia(self, path: str) -> bool:
+        return any(map(self._needs_nvidia, self._always_compiled(path)))
 
     def _needs_nvidia(self, item: Directive) -> bool:
         if item.word == "include":
             return _NVIDIA_HEADER.match(item.text) is not None
         if item.word != CODE:
             return False
-        if _PTX.search(item.text):
+        if any(map(_PTX.search, _ASM_TEXT.findall(item.text))):
             return True
         return any(self._has_32_bits(mask, item.file) for mask in self._masks_given_to_hip(item))
 
@@ -76,7 +90,7 @@ class CudaOnlyFiles:
                 for site in sites_of(name, code):
                     yield from arguments_after(plain_text(code), site.end)[:1]
 
-    def _has_32_bits(self, mask: str, path: str) -> bool:
+    def _find_32_bits(self, mask: str, path: str) -> bool:
         if not mask.isidentifier():
             return _32_BIT_VALUE.fullmatch(mask) is not None
         evidence = self._evidence
@@ -85,3 +99,9 @@ class CudaOnlyFiles:
         declared = list(filter(is_declaration, evidence.mentions(mask, path)))
         nearest = [site for site in declared if site.code.file == path] or declared
         return bool(nearest) and all(_32_BIT_TYPE.search(site.before) for site in nearest)
+
+
+def _is_only_for_hip(source: Source) -> bool:
+    """A header for both vendors includes HIP's under an `#if`, and this one does not."""
+    includes = (i for i in source.items if i.word == "include" and i.text[1:].startswith("hip/"))
+    return any(item.within is None or item.within.chain is source.guard for item in includes)

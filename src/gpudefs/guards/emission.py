@@ -12,9 +12,9 @@ from gpudefs.guards.code_conditions import Guard, Names, guard_of
 from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.functions import Function, class_name
 from gpudefs.guards.naming import is_named_for_gpus, lacking_named_instructions
-from gpudefs.guards.outline import Block, BlockKind, Context, outward
+from gpudefs.guards.outline import Block, BlockKind, Context, flattened, outward
 from gpudefs.guards.sites import Site
-from gpudefs.guards.stubs import passes_with_an_empty_kernel
+from gpudefs.guards.stubs import passes_with_only_empty_kernels
 
 _LONGEST_CALL_CHAIN = 16
 _MOST_CALLS_FOLLOWED = 24
@@ -31,7 +31,7 @@ class Emission(NamedTuple):
     # It may be, but something suggests that the code is chosen by GPU.
     possibly: int
     condition: str = ""
-    # Those of `likely` for which the uses were followed up to a kernel, and not just assumed.
+    # Those of `likely` for which the uses lead to a kernel or a macro, and are not just assumed.
     from_kernel: int = 0
 
     def __or__(self, other: "Emission") -> "Emission":
@@ -65,7 +65,7 @@ class Emissions:
         self._all = evidence.passes.real
         results = evidence.passes.results.items()
         self._optimizing = sum(bit for bit, r in results if r.defines.look_up("__OPTIMIZE__"))
-        self._with_empty_kernel = cache(partial(passes_with_an_empty_kernel, evidence))
+        self._without_kernels = cache(partial(passes_with_only_empty_kernels, evidence))
         self._of_functions: dict[Block, Emission] = {}
 
     def at(self, site: Site, depth: int = 0) -> Emission:
@@ -100,7 +100,7 @@ class Emissions:
             return found._replace(likely=found.surely, from_kernel=0)
         unsuited = lacking_named_instructions(context, self._evidence.passes)
         # A kernel often gets the classes of its file as template arguments, which no name shows.
-        unsuited |= self._with_empty_kernel(path)
+        unsuited |= self._without_kernels(path)
         return found._replace(likely=found.likely & ~unsuited | found.from_kernel | found.surely)
 
     def _of_function(self, block: Block, function: Function, depth: int) -> Emission:
@@ -108,7 +108,11 @@ class Emissions:
             # A recursive call adds nothing.
             self._of_functions[block] = _NEVER
             found = self._by_itself(block, function)
-            if found.surely != self._all:
+            owner = block.parent
+            if function.is_indirect and owner and owner.kind is BlockKind.CLASS:
+                # The members of a class template are all used where the class is.
+                found |= self._of_function(owner, self._evidence.function(owner), depth)
+            elif found.surely != self._all:
                 found |= self._through_uses(block, function, depth)
             if function.is_kernel:
                 found = found._replace(from_kernel=found.likely)
@@ -151,7 +155,9 @@ class Emissions:
 
         found = _NEVER
         for definition in in_macros:
-            found |= maybe.only(evidence.reach_of(definition).possible)
+            # Who uses a macro is not followed, and may well be a kernel.
+            passes = evidence.reach_of(definition).possible
+            found |= Emission(0, passes, passes, from_kernel=passes)
         # With an overload or a specialization, a call may be to another function.
         rivals = [s for s in declarations if evidence.reach_of(s.code).possible and _defines(s)]
         is_unique = len(rivals) <= 1 and not function.is_indirect
@@ -173,7 +179,7 @@ class Emissions:
         if site.after.startswith(";") and _USING_DECLARATION.fullmatch(site.before):
             return False
         around = self._evidence.context(site).blocks if site.code.file == block.code.file else ()
-        if around and _ENUM.search(around[0].head):
+        if around and around[0].kind is BlockKind.CLASS and _ENUM.search(flattened(around[0].head)):
             return False
         classes = (class_name(each) for each in around if each.kind is BlockKind.CLASS)
         return block not in around and function.name not in classes

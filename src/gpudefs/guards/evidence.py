@@ -90,7 +90,7 @@ class Evidence:
         return found
 
     @cached_property
-    def included_by(self) -> Mapping[str, list[str]]:
+    def headers_of(self) -> Mapping[str, list[str]]:
         found = defaultdict(list)
         for event, _ in self.seen(Included):
             found[event.at.file].append(event.path)
@@ -116,12 +116,12 @@ class Evidence:
         """The files that share a translation unit with one. No other can affect its findings."""
         if path not in self._related:
             units = self.includers(path)
-            files = closure(units, lambda each: self.included_by.get(each, ()))
+            files = closure(units, lambda each: self.headers_of.get(each, ()))
             # The files of -include are in every unit.
             forced = (
                 p for p, ats in self.includes_of.items() if ats[0].file not in self.walk.sources
             )
-            files |= closure(forced, lambda each: self.included_by.get(each, ()))
+            files |= closure(forced, lambda each: self.headers_of.get(each, ()))
             self._related[path] = frozenset(files.intersection(self.walk.sources))
         return self._related[path]
 

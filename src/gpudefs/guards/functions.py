@@ -27,7 +27,10 @@ _DEEPEST_MACRO = 3
 
 
 class Function(NamedTuple):
-    """`name` is what other code mentions to use it: for a member of a template, the class."""
+    """`name` is what other code mentions to use it: for a member of a template, the class.
+
+    A whole class is described as one too, since its uses are followed in the same way.
+    """
 
     name: str
     is_kernel: bool
@@ -44,7 +47,7 @@ class Function(NamedTuple):
     has_result: bool
     parameters: frozenset[str]
     # In a specialization such as `Op<Kind::dot4>`: the enumerator, which any use must mention.
-    tag: str
+    tag: str = ""
 
     @property
     def is_host_only(self) -> bool:
@@ -52,7 +55,6 @@ class Function(NamedTuple):
 
 
 def describe_function(block: Block, definitions: Definitions) -> Function:
-    """A class counts as a function template, which is instantiated where its name is used."""
     if block.kind is BlockKind.CLASS:
         return _describe_class(block)
     before_parameters = flattened(block.head).partition(PARENTHESES)[0]
@@ -73,10 +75,8 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
     is_template = is_in_class_template or "template" in specifiers or "auto" in _parameters(block)
     is_anonymous = any(re.search(r"\bnamespace\s*$", each.head) for each in outer)
     is_indirect = is_in_class_template or not name or name == "operator"
-    tag = ""
     if classes and is_indirect:
-        owner = (class_templates or classes)[-1]
-        name, tag = class_name(owner) or name, _tag(owner)
+        name = class_name((class_templates or classes)[-1]) or name
     is_local = bool(classes or is_anonymous or _EMITTED_IF_USED.search(specifiers))
     is_kernel = _KERNEL.search(attributes) is not None
     return Function(
@@ -90,12 +90,14 @@ def describe_function(block: Block, definitions: Definitions) -> Function:
         has_target_attribute=_TARGET_ATTRIBUTE.search(attributes) is not None,
         has_result=not (is_kernel or has_unknown_macro) and _has_result(block, specifiers),
         parameters=_parameters(block),
-        tag=tag,
     )
 
 
 def _describe_class(block: Block) -> Function:
-    outermost = [each for each in outward(block) if each.kind is BlockKind.CLASS][-1]
+    """A class inside a class template is used through that."""
+    templates = [b for b in outward(block) if b.kind is BlockKind.CLASS and "template" in b.head]
+    outermost = templates[-1] if templates else block
+    tag = _SPECIALIZED_FOR_A_TAG.search(outermost.head)
     return Function(
         class_name(outermost),
         is_kernel=False,
@@ -107,13 +109,8 @@ def _describe_class(block: Block) -> Function:
         has_target_attribute=False,
         has_result=False,
         parameters=frozenset(),
-        tag=_tag(outermost),
+        tag=tag[1] if tag else "",
     )
-
-
-def _tag(block: Block) -> str:
-    found = _SPECIALIZED_FOR_A_TAG.search(block.head)
-    return found[1] if found else ""
 
 
 def class_name(block: Block) -> str:

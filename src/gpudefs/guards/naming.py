@@ -12,14 +12,14 @@ _NAMES_A_GPU = re.compile(
     r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cru]dna|navi|vega|mi[0-9]{2}[0-9x])"
     r"|enable_(?:if_)?(?:target|arch|wave)"
 )
-# Such as the 950 of gemm_950.hip, or the 1250 of copy_1250x.hpp.
-_NUMBER_OF_A_GPU = re.compile(r"(?<![a-z0-9])(9[0-9][0-9a]|1[0-9]{3})x?(?![a-z0-9])")
+# Such as the 950 of gemm_950.hip, or the 1250 of copy_1250x.hpp. 1200 may well be a size.
+_NUMBER_OF_A_GPU = re.compile(r"(?<![a-z0-9])(9[0-9][0-9a]|1[0-9]{3})(?<!00)x?(?![a-z0-9])")
 # {the words for a family of matrix instructions: one that each GPU with the family has}
 _MATRIX_INSTRUCTIONS = {
     re.compile(r"(?i)mfma|xdl"): "v_mfma_f32_16x16x4f32",
     re.compile(r"(?i)(?<!roc)wmma"): "v_wmma_f32_16x16x16_f16",
 }
-_THIRD_PARTY_DIRECTORY = re.compile(r"(?i)(?:third|3rd)[-_]?party|extern(?:als?)?|vendor")
+_THIRD_PARTY_DIRECTORY = re.compile(r"(?i)(?:third|3rd)[-_]?party|extern(?:als?)?")
 
 
 def gpus_in_path(path: str) -> set[str] | None:

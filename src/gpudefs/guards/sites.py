@@ -1,6 +1,7 @@
 """Positions in the code between directives, and the text around them."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -77,6 +78,16 @@ def sites_of(word: str, code: Directive) -> tuple[Site, ...]:
 
 def site_at(code: Directive, start: int, end: int) -> Site:
     return Site(code, start, end, code.line + line_breaks(code.text, 0, start))
+
+
+def matching_sites(
+    pattern: re.Pattern[str], code: Directive
+) -> Iterator[tuple[Site, re.Match[str]]]:
+    position, line = 0, code.line
+    for match in pattern.finditer(plain_text(code)):
+        line += line_breaks(code.text, position, match.start())
+        position = match.start()
+        yield Site(code, *match.span(), line), match
 
 
 def _is_in_word(character: str) -> bool:

@@ -1,8 +1,8 @@
 """Which names stand for the wavefront size, and when a fixed value for one does no harm."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
 from gpudefs.guards.naming import is_named_for_gpus
 from gpudefs.guards.outline import Block, BlockKind
 from gpudefs.guards.sites import Site, arguments_after, enclosing_calls, plain_text
-from gpudefs.preprocessor.scanner import CODE
+from gpudefs.preprocessor.scanner import CODE, Directive
 
 _NAMES_THE_SIZE = re.compile(
     r"(?:(?:warp|wave|wave_?front|wf)_?(?:size|width|sz|len)|(?:threads|lanes)_?per_?(?:warp|wave))_*$"
@@ -32,7 +32,8 @@ _ACROSS_LANES = re.compile(
 # A project's own shuffle for a reduction, which suits groups of 32 lanes in any wavefront.
 _REDUCING_WRAPPER = re.compile(r"(?i)(?!__shfl)\w*(?:shfl|shuffle)_?(?:xor|down)\w*")
 _HARDWARE_SIZES = frozenset(("warpSize", "__builtin_amdgcn_wavefrontsize", "__lane_id"))
-_MFMA_BUILTIN = re.compile(r"__builtin_amdgcn_s?mfma")
+_VOTES = frozenset(("__ballot", "__ballot_sync", "__activemask", "__any", "__all"))
+_MFMA = "__builtin_amdgcn_mfma"
 # {shuffle: the position of its optional width among the arguments}
 _SHUFFLES = {
     f"__shfl{direction}{sync}": 3 if sync else 2
@@ -66,71 +67,121 @@ def is_named_for_some_gpus(evidence: Evidence, size: SizeName) -> bool:
     return _FOR_ONE_SIZE.search(names) is not None
 
 
-def may_differ_from_hardware(evidence: Evidence, size: SizeName, value: int, passes: int) -> bool:
-    """Whether the code that some passes compile does not need a value to be their real size."""
-    uses = islice(_uses(evidence, size), MOST_MENTIONS)
-    compiled = [each for each in uses if evidence.reach_of(each.code).possible]
-    in_device_code = [each for each in compiled if _may_reach_the_device(evidence, each)]
-    words = _words_in(evidence, {each.code.file for each in compiled}, passes)
-    is_offered = _is_only_offered(evidence, size)
-    if any(map(_is_compared_with_hardware, compiled)):
-        return False
-    if not (in_device_code or is_offered):
-        # At most it shapes a launch, unless a kernel then counts wavefronts of another size.
-        return words.isdisjoint(_HARDWARE_SIZES - {size.name})
+class FixedSizes:
+    """Judges a fixed size by the code that uses it. A file may have one in every kernel."""
 
-    across_lanes = list(filter(_ACROSS_LANES.search, words))
-    if value == 64:
-        # A multiple of 64 threads is whole wavefronts on any GPU.
-        if not (is_offered or across_lanes) and all(map(_is_factor, in_device_code)):
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._uses_by_function = cache(self._find_uses_by_function)
+        self._words = cache(self._find_words)
+        self._has_vote = cache(self._find_vote)
+        self._has_constant_width = cache(self._find_constant_width)
+
+    def is_harmless(self, size: SizeName, value: int, passes: int) -> bool:
+        """Whether the code that some passes compile does not need `value` to be their real size."""
+        evidence = self._evidence
+        uses = islice(self._uses(size), MOST_MENTIONS)
+        compiled = [each for each in uses if evidence.reach_of(each.code).possible]
+        if any(map(_is_compared_with_hardware, compiled)):
+            return False
+        in_device_code = [each for each in compiled if not evidence.is_in_host_function(each)]
+        files = {each.code.file for each in compiled}
+        words = frozenset().union(*(self._words(path, passes) for path in files))
+        across_lanes = words.difference(_HARDWARE_SIZES, (_MFMA,))
+        reads_hardware_size = not words.isdisjoint(_HARDWARE_SIZES - {size.name})
+        if value == 64:
+            # Code with MFMA instructions is not built for 32 lanes at all.
+            if _MFMA in self._words(size.path, passes):
+                return True
+            # A multiple of 64 threads, or a block of them, is whole wavefronts on any GPU.
+            counts_threads = all(map(_is_factor, in_device_code)) and not self._is_unused(size)
+            return counts_threads and not (across_lanes or reads_hardware_size)
+
+        if self._sets_its_own_width(size.path, compiled):
             return True
-        # Code with MFMA instructions is not built for 32 lanes at all.
-        return any(map(_MFMA_BUILTIN.match, _words_in(evidence, [size.path], passes)))
-    if _sets_its_own_width(evidence, size.path, compiled):
-        return True
-    if is_offered:
-        # The files that include it have no use for it.
-        return size.path in evidence.includes_of
-    # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
-    return all(map(_REDUCING_WRAPPER.fullmatch, across_lanes))
+        if self._is_unused(size):
+            # Where the files that include it are at hand, no other user is to be expected.
+            return size.path in evidence.includes_of
+        if not in_device_code and reads_hardware_size:
+            return False
+        # Groups of 32 fit in any wavefront. Only an operation across lanes can tell the difference.
+        has_vote = bool(in_device_code) and self._has_vote(size.path, passes)
+        return not has_vote and all(map(_REDUCING_WRAPPER.fullmatch, across_lanes))
 
+    def _function_of(self, size: SizeName) -> Block | None:
+        """The function that has it as a local variable."""
+        site = size.site
+        return self._evidence.context(site).function if site and site.word == size.name else None
 
-def _words_in(evidence: Evidence, paths: Iterable[str], passes: int) -> set[str]:
-    """The words of the code that some passes compile in some files."""
-    items = (item for path in paths for item in evidence.walk.sources[path].items)
-    compiled = (i for i in items if i.word == CODE and evidence.reach_of(i).possible & passes)
-    return {word for code in compiled for word in code.words}
+    def _is_unused(self, size: SizeName) -> bool:
+        """Whether nothing at hand uses it, though other files could."""
+        if self._function_of(size) or self._evidence.walk.names.macros_with(size.name):
+            return False
+        return not self._uses_by_function(size.name, size.path)
 
+    def _uses(self, size: SizeName) -> Iterator[Site]:
+        """Where it is used, or a macro or a constant outside functions that is derived from it."""
+        scope, names = self._function_of(size), [size.name]
+        for name in names:
+            derived = self._evidence.walk.names.macros_with(name)
+            by_function = self._uses_by_function(name, size.path)
+            for function in [scope] if scope else by_function:
+                for site in by_function.get(function, ()):
+                    if constant := not function and self._constant_around(site):
+                        derived.append(constant)
+                    else:
+                        yield site
+            names += [each for each in dict.fromkeys(derived) if each not in names]
 
-def _scope(evidence: Evidence, size: SizeName) -> Block | None:
-    """The function that has it as a local variable."""
-    site = size.site
-    return evidence.context(site).function if site and site.word == size.name else None
+    def _constant_around(self, site: Site) -> str:
+        """The name of the constant whose initializer a site is in."""
+        blocks = self._evidence.context(site).blocks
+        lists = (block.head for block in blocks if block.kind is BlockKind.OTHER)
+        found = _DEFINES_A_CONSTANT.search(" ".join((*lists, site.before)))
+        return found[1] if found else ""
 
+    def _sets_its_own_width(self, path: str, uses: Sequence[Site]) -> bool:
+        """Whether the code gives a constant width to a cooperative group or to a shuffle."""
+        if any(_OPENS_A_TILE.search(site.before) for site in uses):
+            return True
+        callees = {name for site in uses for name, _ in enclosing_calls(site)}
+        shuffles = (*_SHUFFLES, *filter(_SHUFFLE.search, callees))
+        return any(self._has_constant_width(shuffle, path) for shuffle in shuffles)
 
-def _is_only_offered(evidence: Evidence, size: SizeName) -> bool:
-    """Whether no code at hand uses it, though other code could."""
-    if _scope(evidence, size) or evidence.walk.names.macros_with(size.name):
+    def _find_uses_by_function(self, name: str, path: str) -> dict[Block | None, list[Site]]:
+        found: dict[Block | None, list[Site]] = {}
+        for site in self._evidence.mentions(name, path):
+            if not is_declaration(site):
+                found.setdefault(self._evidence.context(site).function, []).append(site)
+        return found
+
+    def _find_constant_width(self, shuffle: str, path: str) -> bool:
+        # A project's own shuffle most likely takes its arguments in the order of `__shfl`.
+        position = _SHUFFLES.get(shuffle, _SHUFFLES["__shfl"])
+        for site in self._evidence.mentions(shuffle, path):
+            widths = arguments_after(plain_text(site.code), site.end)[position:]
+            # HIP's own `warpSize` is the hardware's size.
+            is_constant = any(w == "32" or (w != "warpSize" and names_the_size(w)) for w in widths)
+            if is_constant and self._evidence.reach_of(site.code).possible:
+                return True
         return False
-    return all(map(is_declaration, evidence.mentions(size.name, size.path)))
 
+    def _find_words(self, path: str, passes: int) -> frozenset[str]:
+        """The words about lanes in the code of a file. `_MFMA` stands for any such builtin."""
+        words = {
+            w for item in self._compiled(path, passes) if item.word == CODE for w in item.words
+        }
+        mfma = (_MFMA for word in words if word.startswith(_MFMA))
+        return frozenset((*filter(_ACROSS_LANES.search, words), *(words & _HARDWARE_SIZES), *mfma))
 
-def _uses(evidence: Evidence, size: SizeName) -> Iterator[Site]:
-    """Where it is used, or a macro or a constant outside functions that is derived from it."""
-    scope, names = _scope(evidence, size), [size.name]
-    for name in names:
-        derived = evidence.walk.names.macros_with(name)
-        for site in evidence.mentions(name, size.path):
-            context = evidence.context(site)
-            if is_declaration(site) or scope not in (None, context.function):
-                continue
-            lists = (block.head for block in context.blocks if block.kind is BlockKind.OTHER)
-            constant = _DEFINES_A_CONSTANT.search(" ".join((*lists, site.before)))
-            if constant and not context.function:
-                derived.append(constant[1])
-            else:
-                yield site
-        names += [each for each in dict.fromkeys(derived) if each not in names]
+    def _find_vote(self, path: str, passes: int) -> bool:
+        """Whether a macro or a helper in a header may take a vote among all 64 lanes."""
+        items = (i for each in self._evidence.related(path) for i in self._compiled(each, passes))
+        return any(not _VOTES.isdisjoint(item.words) for item in items)
+
+    def _compiled(self, path: str, passes: int) -> Iterator[Directive]:
+        items = self._evidence.walk.sources[path].items
+        return (item for item in items if self._evidence.reach_of(item).possible & passes)
 
 
 def _is_compared_with_hardware(site: Site) -> bool:
@@ -140,26 +191,5 @@ def _is_compared_with_hardware(site: Site) -> bool:
     )
 
 
-def _may_reach_the_device(evidence: Evidence, site: Site) -> bool:
-    is_template_argument = site.before.rstrip().endswith("<") and site.after.startswith((">", ","))
-    return is_template_argument or not evidence.is_in_host_function(site)
-
-
 def _is_factor(site: Site) -> bool:
     return site.before.rstrip().endswith("*") or site.after.startswith("*")
-
-
-def _sets_its_own_width(evidence: Evidence, path: str, uses: Sequence[Site]) -> bool:
-    """Whether the code gives a constant width to a cooperative group or to a shuffle."""
-    if any(_OPENS_A_TILE.search(site.before) for site in uses):
-        return True
-    # A project's own shuffle most likely takes its arguments in the order of `__shfl`.
-    callees = (name for site in uses for name, _ in enclosing_calls(site) if _SHUFFLE.search(name))
-    for shuffle, position in (dict.fromkeys(callees, 2) | _SHUFFLES).items():
-        for site in evidence.mentions(shuffle, path):
-            widths = arguments_after(plain_text(site.code), site.end)[position:]
-            # HIP's own `warpSize` is the hardware's size.
-            is_constant = any(w == "32" or (w != "warpSize" and names_the_size(w)) for w in widths)
-            if is_constant and evidence.reach_of(site.code).possible:
-                return True
-    return False

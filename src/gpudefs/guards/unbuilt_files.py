@@ -10,7 +10,7 @@ from gpudefs.guards.report import NOTE
 
 
 class UnbuiltFiles:
-    """A file that is named, or that has a compile command, is never one of them."""
+    """A file on the command line or in a compile database is never one of them."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
@@ -39,4 +39,4 @@ class UnbuiltFiles:
             return 0, ""
         # A file such as `gfx950/gemm.cu` is built for the GPUs in its name alone.
         named = sum(bit for bit, gpu in passes.gpus(passes.real) if gpu.value in gpus)
-        return passes.real & ~named, "if this file is built for them"
+        return passes.real & ~named, "though the file's path names other GPUs"

@@ -24,8 +24,8 @@ from gpudefs.preprocessor.state import State
 
 # The meaning of a name that the project itself controls, and has not defined so far.
 SETTLED = Undefined(since=None)
-# An option that turns on a workaround, or an instruction as in USE_V_MAC_F32 or HAS_DOT4.
-_FOR_ONE_CASE = re.compile(r"WORKAROUND|_V_[A-Z]|_DOT[0-9]")
+# Such as USE_V_MAC_F32 or HAS_DOT4.
+_NAMES_AN_INSTRUCTION = re.compile(r"_V_[A-Z]|_DOT[0-9]")
 
 
 def family_taken_for(family: str) -> str:
@@ -84,6 +84,6 @@ def is_free_option(name: str) -> bool:
         and not name.startswith("_")
         and not is_library_name(name)
         and not ABOUT_GPUS.search(name)
-        and not _FOR_ONE_CASE.search(name)
+        and not _NAMES_AN_INSTRUCTION.search(name)
         and not re.search(r"(?:^|_)VER(?:SION)?(?:_|$)|^HIP_FP8|^ROCPRIM_", name)
     )

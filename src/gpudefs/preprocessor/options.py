@@ -17,7 +17,7 @@ _FOR_ANOTHER_PLATFORM = re.compile(
 _NEGATION = re.compile(r"(?:^|_)(?:NO|NOT|DISABLED?|WITHOUT|SKIP)_", re.IGNORECASE)
 # Words that name GPUs or their abilities. A build sets such an option only where it suits the GPU.
 ABOUT_GPUS = re.compile(
-    r"gfx|cdna|rdna|navi|vega|(?<![a-z])(?:mi[0-9]{2}|gcn|arch)|sm_?[0-9]{2}"
+    r"gfx|cdna|rdna|navi|vega|(?<![a-z])(?:mi[0-9]{2}|gcn|arch|sm_?[0-9]{2})|(?-i:Sm[0-9]{2})"
     r"|xdl|mfma|wmma|dpp|wave|warp_?size",
     re.IGNORECASE,
 )

@@ -15,20 +15,21 @@ from gpudefs.guards.evidence import Evidence, is_declaration
 from gpudefs.guards.functions import class_name
 from gpudefs.guards.outline import Block, BlockKind
 from gpudefs.guards.report import WARNING
-from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
+from gpudefs.guards.sites import Place, Site, matching_sites, plain_text, site_at, sites_of
 from gpudefs.preprocessor.masks import union
-from gpudefs.preprocessor.scanner import CODE, Chain, Directive
+from gpudefs.preprocessor.scanner import CODE, Chain, Directive, identifiers, line_breaks
 
-# Each starts a line. These are looked for in classes and functions too.
-_CONSTANT_OR_ALIAS = re.compile(
-    r"\n[ \t]*(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
-)
-# These count at namespace scope alone.
-_DECLARATION = re.compile(
-    r"\n[ \t]*(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union)\s+(\w+)\s*[{:]"
-    r"|using\s+(\w+)\s*=|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
+_DECLARES = (
+    r"(?:template\s*<[^\n]*>\s*)?(?:(?:struct|class|union|using)\s+(\w+)\s*[{:=]"
+    r"|typedef\s[^;(]*?(\w+)\s*(?:;|__attribute__)"
     r"|[A-Za-z_](?:[\w:<>,*& ]|\(\([^\n]*?\)\))*?[ *&](\w+)\s*(?:\(|=[^=]))"
 )
+# Each starts a line. Constants and aliases are looked for in classes and functions too.
+_DECLARATION = re.compile(
+    rf"\n{_DECLARES}|\n[ \t]+(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
+)
+_INDENTED_DECLARATION = re.compile(rf"\n[ \t]+{_DECLARES}")
+_QUALIFIER = re.compile(r"(\w+)\s*::\s*$")
 _KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "decltype", "constexpr")
 
 
@@ -38,9 +39,9 @@ class MissingDeclarations(Check):
             for name, sites in _declared_in(evidence, chain).items():
                 having = union(evidence.reach_of(site.code).possible for site in sites)
                 lacking = reach.possible & ~having & ~stopped_in(evidence, chain)
-                # HIP and the language have no kernels of their own.
-                is_own = "__global__" in sites[0].before or not may_be_declared_elsewhere(name)
-                if lacking and is_own:
+                # A kernel is the project's, even if its name starts like one of HIP's.
+                is_kernel = name.startswith("hip") and "__global__" in sites[0].before
+                if lacking and (is_kernel or not may_be_declared_elsewhere(name)):
                     yield from _uses(evidence, chain, name, sites[0], lacking)
 
 
@@ -49,21 +50,21 @@ def _declared_in(evidence: Evidence, chain: Chain) -> dict[str, list[Site]]:
     for code in chain.items[chain.start : chain.end]:
         if code.word != CODE:
             continue
-        sites = list(_names(_CONSTANT_OR_ALIAS, code))
-        # Most chains are in a function's body, which spares them the slower search.
+        sites = list(_names(_DECLARATION, code))
+        # A function's body is nearly always indented, which spares it the slower search.
         if evidence.context(Site(code, 0, 0, code.line)).is_at_namespace_scope:
-            declared = _names(_DECLARATION, code)
-            sites += (site for site in declared if _starts_at_namespace_scope(evidence, site))
+            indented = _names(_INDENTED_DECLARATION, code)
+            sites += (site for site in indented if _starts_at_namespace_scope(evidence, site))
         for site in dict.fromkeys(sites):
             found.setdefault(site.word, []).append(site)
     return found
 
 
 def _names(pattern: re.Pattern[str], code: Directive) -> Iterator[Site]:
-    for match in pattern.finditer(plain_text(code)):
-        group = match.lastindex or 0
-        if match[group] not in _KEYWORDS:
-            yield site_at(code, *match.span(group))
+    for site, match in matching_sites(pattern, code):
+        start, end = match.span(match.lastindex or 0)
+        if code.text[start:end] not in _KEYWORDS:
+            yield Site(code, start, end, site.line + line_breaks(code.text, site.start, start))
 
 
 def _starts_at_namespace_scope(evidence: Evidence, site: Site) -> bool:
@@ -102,7 +103,11 @@ def _mentions_in_scope(
 ) -> Iterator[Site]:
     path, context = declaration.code.file, evidence.context(declaration)
     if context.is_at_namespace_scope:
-        yield from evidence.mentions(name, path)
+        namespaces = identifiers(" ".join(block.head for block in context.blocks))
+        for site in evidence.mentions(name, path):
+            qualifier = _QUALIFIER.search(site.before[-100:])
+            if not qualifier or qualifier[1] in namespaces:
+                yield site
         return
     scope = context.blocks[0]
     for position in range(chain.start, len(chain.items)):

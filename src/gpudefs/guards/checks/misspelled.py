@@ -30,6 +30,8 @@ MISSPELLED = Kind(
     arguments="--targets 'gfx942;gfx1100' --rocm 7.2",
 )
 _A_GPU = re.compile(r"__gfx[0-9]+[a-z]?__", re.IGNORECASE)
+_FAMILIES_IN_CK = ("__gfx9__", "__gfx11__", "__gfx12__")
+_CK_HEADER = re.compile(r'[<"]ck(?:_tile)?/')
 _OFTEN_MISTYPED = ("__HIP_DEVICE_COMPILE__", *WAVEFRONT_MACROS)
 
 
@@ -54,7 +56,7 @@ class Misspellings(Check):
     def occurrences(self, evidence: Evidence) -> Iterator[Occurrence]:
         for event, reach in evidence.seen(_TestsUndefined):
             name, place = event.name, Place.of(event.arm)
-            if name in evidence.walk.names.definitions:
+            if name in evidence.walk.names.definitions or _is_from_ck(evidence, name, place.file):
                 continue
             message = f"no release of clang defines {name}"
             fix, level = "check the name; -U says that you know of it", NOTE
@@ -68,6 +70,16 @@ class Misspellings(Check):
             yield Occurrence(
                 MISSPELLED, cause, place, reach, level, message, fix, has_targets=False
             )
+
+
+def _is_from_ck(evidence: Evidence, name: str, path: str) -> bool:
+    """Composable Kernel's ck.hpp and config.hpp define lower-case macros for the families."""
+    includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
+    headers = tuple(item.text[1:-1] for item in includes if _CK_HEADER.match(item.text))
+    if name not in _FAMILIES_IN_CK or not headers:
+        return False
+    # If its headers were found, they have said what they define.
+    return not any(each.endswith(headers) for each in evidence.walk.sources)
 
 
 def _would_matter(evidence: Evidence, name: str, arm: Directive) -> bool:

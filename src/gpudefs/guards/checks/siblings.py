@@ -11,7 +11,7 @@ from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import Evidence
 from gpudefs.guards.report import NOTE, WARNING, Level
 from gpudefs.guards.sites import Place
-from gpudefs.guards.stubs import function_with_body, is_stub, only_returns_a_literal
+from gpudefs.guards.stubs import function_with_body, is_stub, only_returns_true
 from gpudefs.preprocessor.masks import Reach, union
 from gpudefs.preprocessor.scanner import Chain, Directive
 from gpudefs.releases.release import Release
@@ -70,7 +70,7 @@ def _repeated(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
 
 def _list_after_ifdef(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
     """The preprocessor ignores all after the first name, with only a warning."""
-    if arm.name and (ignored := [word for word in arm.words if word != arm.name]):
+    if arm.name and (ignored := [word for word in arm.words if word not in (arm.name, "defined")]):
         message = f"#{arm.word} tests {arm.name} alone, and ignores {', '.join(ignored)}"
         fix = "write #if, with defined(...) around each name"
         place = Place.of(arm)
@@ -136,8 +136,8 @@ def _fate_of_newer(
         return ""
     is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
     inside, last = chain.inside(arm), chain.arms[-1]
-    # Beside an arm that only returns a literal, `return false` is a value and no stub.
-    does_work = not (is_stub(inside) or only_returns_a_literal(inside))
+    # Beside `return true`, a `return false` is a value and no stub.
+    does_work = not (is_stub(inside) or only_returns_true(inside))
     if last.word == "else" and is_stub(chain.inside(last)) and does_work:
         release = evidence.passes.releases(evidence.passes.real)[-1]
         # Across product lines, the arm must use something that only some GPUs have, as this does.

@@ -67,14 +67,14 @@ class WarpSizeAsConstant(Check):
                 continue
             releases = describe(evidence.passes.releases(reach.possible))
             # All the uses of one macro for it are fixed in that macro.
-            anchor = _macro_for_it(evidence, event.site)
+            anchor = _defining_macro(evidence, event.site)
             where = WHERE if anchor else "here"
             message = f"a constant is needed {where}, and {_NAME} is not one in {releases}"
             cause = (_NAME, anchor or place.file)
             yield Occurrence(REMOVED, cause, place, reach, WARNING, message, FIX, anchor=anchor)
 
 
-def _macro_for_it(evidence: Evidence, site: Site) -> Place | None:
+def _defining_macro(evidence: Evidence, site: Site) -> Place | None:
     """The `#define` with `warpSize` in it that the word at a site expands through."""
 
     def definitions(name: str) -> list[Directive]:

@@ -13,9 +13,9 @@ from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.guards.size_constants import (
+    FixedSizes,
     SizeName,
     is_named_for_some_gpus,
-    may_differ_from_hardware,
     names_the_size,
 )
 from gpudefs.macros.macro import FunctionLike
@@ -114,8 +114,9 @@ class WaveSizes(Check):
         by_name: dict[tuple[str, str], list[tuple[_Value, Reach]]] = defaultdict(list)
         for event, reach in evidence.seen(_Value):
             by_name[event.place.file, event.name].append((event, reach))
+        fixed_sizes = FixedSizes(evidence)
         for values in by_name.values():
-            yield from _wrong_values(evidence, values)
+            yield from _wrong_values(evidence, fixed_sizes, values)
             yield from _host_differs(evidence, [each for each in values if each[0].value in _SIZES])
 
 
@@ -142,7 +143,9 @@ def _constants(site: Site, later: list[Directive]) -> Iterator[_Constant]:
             start = 0
 
 
-def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Iterator[Occurrence]:
+def _wrong_values(
+    evidence: Evidence, fixed_sizes: FixedSizes, values: list[tuple[_Value, Reach]]
+) -> Iterator[Occurrence]:
     with_size = evidence.passes.with_wavefront_size
     # A macro may be defined again with the right value, and a function may choose with `if`.
     right = [reach.only(with_size(event.value)) for event, reach in values]
@@ -161,7 +164,7 @@ def _wrong_values(evidence: Evidence, values: list[tuple[_Value, Reach]]) -> Ite
         is_deliberate = (
             not wrong.possible & ~with_other_values
             or is_named_for_some_gpus(evidence, size)
-            or (is_fixed and may_differ_from_hardware(evidence, size, event.value, wrong.possible))
+            or (is_fixed and fixed_sizes.is_harmless(size, event.value, wrong.possible))
         )
         level = NOTE if is_deliberate else WARNING
         message = f"{event.name} is {event.value} for {WHO}, whose wavefront has {other_size} lanes"
