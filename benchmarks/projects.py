@@ -29,8 +29,8 @@ def guards(scratch: Path, name: str) -> Iterator[Row]:
     apart = trees.write_database(scratch / "apart.json", files, *([*command, *s] for s in sides))
     ours = process([COMMAND, "guards", whole], _FINDINGS)
     every = process([COMMAND, "guards", whole, f"--targets={_offloadable()}"], _FINDINGS)
-    few, many = side_by_side(ours, every, rounds=3)
-    scan = seconds(process([_SCANNER, "-j", "1", f"--compilation-database={apart}"]))
+    peer = process([_SCANNER, "-j", "1", f"--compilation-database={apart}"])
+    few, many, scan = side_by_side(ours, every, peer, rounds=3)
     work = f"`gpudefs guards`, {name}'s {len(files)} files, 8 GPUs and the host"
     yield Row(work, few, "`clang-scan-deps -j 1`", scan)
     yield Row("the same for all GPUs", many, "for 8", few)

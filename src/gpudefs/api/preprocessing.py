@@ -99,12 +99,17 @@ def environment_for(
 ) -> Environment:
     """`passes` are by their bits. One may have several."""
     unusual = frozenset(map(family, args.every))
+    # Passes that differ only in their macros share their options, and so their answers.
+    by_options: dict[int, tuple[int, PassResult]] = {}
+    for bits, each in passes.items():
+        earlier_bits, _ = by_options.get(id(each.variants), (0, each))
+        by_options[id(each.variants)] = earlier_bits | bits, each
 
     def compute(operator: str, operand: str) -> Any:
         if operator == FATAL_WARNINGS:
             return _makes_warning_directives_fatal(args)
         return gathered(
-            (bits, _answer(operator, operand, each, unusual)) for bits, each in passes.items()
+            (bits, _answer(operator, operand, each, unusual)) for bits, each in by_options.values()
         )
 
     passes_by_rocm: dict[str, int] = defaultdict(int)

@@ -145,7 +145,8 @@ class Emissions:
         name = function.tag or function.name
         mentions = [site for site in evidence.mentions(name, path) if not _is_within(site, block)]
         declarations = [site for site in mentions if is_declaration(site)]
-        uses = [site for site in mentions if self._is_use(site, block, function)]
+        others = set(mentions).difference(declarations)
+        uses = [site for site in mentions if site in others and self._is_use(site, block, function)]
         macros = evidence.walk.names.macros_with(name)
         in_macros = [d for macro in macros for d in evidence.definitions(macro, path)]
         if not uses and not in_macros:
@@ -173,9 +174,7 @@ class Emissions:
         return found
 
     def _is_use(self, site: Site, block: Block, function: Function) -> bool:
-        """Neither a declaration nor a mention in the function or its class itself is one."""
-        if is_declaration(site):
-            return False
+        """A using-declaration, an enumerator or a mention in the function or its class is none."""
         if site.after.startswith(";") and _USING_DECLARATION.fullmatch(site.before):
             return False
         around = self._evidence.context(site).blocks if site.code.file == block.code.file else ()

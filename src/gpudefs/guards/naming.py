@@ -1,6 +1,8 @@
 """What the names of files, classes and functions say about the GPUs that their code is for."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePath
 
 from gpudefs.gpus.lookup import BY_NAME
@@ -36,15 +38,24 @@ def is_third_party(path: str) -> bool:
 
 def is_named_for_gpus(context: Context) -> bool:
     """Whether a function, a class or a namespace around a position is."""
-    return _NAMES_A_GPU.search(_heads(context)) is not None
+    return any(_has(_NAMES_A_GPU, head) for head in _heads(context))
 
 
 def lacking_named_instructions(context: Context, passes: PassSet) -> int:
     """The passes with no instruction of the family that code such as `MfmaTraits` is named for."""
-    heads = _heads(context)
-    named = [each for words, each in _MATRIX_INSTRUCTIONS.items() if words.search(heads)]
+    named = [
+        instruction
+        for words, instruction in _MATRIX_INSTRUCTIONS.items()
+        if any(_has(words, head) for head in _heads(context))
+    ]
     return passes.lacking(named[0]) if len(named) == 1 else 0
 
 
-def _heads(context: Context) -> str:
-    return " ".join(b.head for b in context.blocks if b.kind is not BlockKind.STATEMENTS)
+def _heads(context: Context) -> Iterator[str]:
+    return (block.head for block in context.blocks if block.kind is not BlockKind.STATEMENTS)
+
+
+@lru_cache(maxsize=4096)
+def _has(words: re.Pattern[str], head: str) -> bool:
+    """The head of a class template is long, and is asked about for each use inside it."""
+    return words.search(head) is not None

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from gpudefs.guards.sites import LONGEST_STATEMENT, Site, plain_text
 from gpudefs.preprocessor.scanner import CODE, OPENS, Directive, Source
 
-_BRACE = re.compile(r"[{}]")
+# Those of a value such as `Number<0>{}` hold nothing, and are most braces in some libraries.
+_BRACE = re.compile(r"[{}](?<!>\{(?=\}))(?<!>\{\})")
 _NAMESPACE = re.compile(r'\bnamespace\b[^;=()]*(?:\(.*\))?\s*$|\bextern\s*"[ ]*"\s*$', re.DOTALL)
 _CLASS = re.compile(r"\b(?:struct|class|union|enum)\b")
 _PARENTHESIZED = re.compile(r"\([^()]*\)")

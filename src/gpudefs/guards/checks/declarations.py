@@ -29,6 +29,7 @@ _DECLARATION = re.compile(
     rf"\n{_DECLARES}|\n[ \t]+(?:using|(?:static |inline )*const(?:expr)? [\w: ]*?)\s(\w+)\s*=[^=]"
 )
 _INDENTED_DECLARATION = re.compile(rf"\n[ \t]+{_DECLARES}")
+_DECLARING_WORDS = frozenset("__global__ __device__ inline void struct class typedef".split())
 _QUALIFIER = re.compile(r"(\w+)\s*::\s*$")
 _KEYWORDS = ("if", "for", "while", "switch", "operator", "static_assert", "decltype", "constexpr")
 
@@ -51,8 +52,9 @@ def _declared_in(evidence: Evidence, chain: Chain) -> dict[str, list[Site]]:
         if code.word != CODE:
             continue
         sites = list(_names(_DECLARATION, code))
-        # A function's body is nearly always indented, which spares it the slower search.
-        if evidence.context(Site(code, 0, 0, code.line)).is_at_namespace_scope:
+        # Most code is in a function's body, and is spared the slower search.
+        may_declare = not _DECLARING_WORDS.isdisjoint(code.words)
+        if may_declare and evidence.context(Site(code, 0, 0, code.line)).is_at_namespace_scope:
             indented = _names(_INDENTED_DECLARATION, code)
             sites += (site for site in indented if _starts_at_namespace_scope(evidence, site))
         for site in dict.fromkeys(sites):
