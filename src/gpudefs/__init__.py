@@ -76,7 +76,7 @@ if TYPE_CHECKING:
     from gpudefs.targets.triple import Triple as Triple
     from gpudefs.targets.x86 import X86_64TargetInfo as X86_64TargetInfo
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 # A name is imported when it is first used, which keeps the command and the pytest plugin quick.
 _NAMES_BY_MODULE = {
