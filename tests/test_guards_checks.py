@@ -754,3 +754,28 @@ def test_composable_kernels_macros_for_families(found, header, count):
     """Its ck_tile/core/config.hpp defines __gfx9__."""
     findings = found(f"#include <{header}> / #ifdef __gfx9__ / int a; / #endif")
     assert findings == [("misspelled", "warning", "")] * count
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("#define BEGIN namespace lib { / #define END } / BEGIN", "END"),
+        ("#define BEGIN namespace lib { / #define END } / BEGIN inline namespace v1 {", "} END"),
+        ("namespace app {", "} / namespace lib = app;"),
+    ],
+)
+def test_a_namespace_that_a_macro_or_an_alias_names(found, opening, closing):
+    declared = NO_ARM.replace("DEFINE", "inline int fast() { return 1; }")
+    text = f"{opening} / {declared}{closing} / int a = lib::fast();"
+    assert found(text) == [("no-arm", "warning", broken(text, "gfx90a;gfx1201"))]
+
+
+def test_a_functor_that_nothing_uses(found):
+    text = f"struct F {{ __device__ int operator()(int a) {{ return {SDOT}; }} }};"
+    assert (found(text), broken(text, "gfx90a;gfx1201")) == ([], "")
+
+
+def test_the_names_that_an_ifdef_ignores_are_in_order(write):
+    path = write("k.hip", "#ifdef __gfx90a__ || __gfx950__ || __gfx908__ || __gfx942__\n#endif\n")
+    (finding,) = analyze(path, targets="gfx90a").findings
+    assert finding.message.endswith("ignores __gfx908__, __gfx942__, __gfx950__")

@@ -422,7 +422,10 @@ def test_a_header_that_only_files_for_cuda_include(tree, other, level):
     [
         ("third_party/dot/dot.h", "note"),
         ("gfx942/dot.h", "note"),
-        ("dot_942.h", "note"),
+        ("dot_1250x.h", "note"),
+        ("dot_942.h", "error"),
+        ("issue_1101.h", "error"),
+        ("dot_gfx1201bf16.h", "error"),
         ("mi35x_dot.h", "note"),
         ("dot_1201.h", "error"),
         ("dot_1024.h", "error"),

@@ -102,7 +102,7 @@ def _describe_class(block: Block) -> Function:
         class_name(outermost),
         is_kernel=False,
         is_device=True,
-        is_template=True,
+        is_template=bool(templates),
         is_external=False,
         is_indirect=True,
         has_unknown_macro=False,

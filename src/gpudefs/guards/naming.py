@@ -14,8 +14,8 @@ _NAMES_A_GPU = re.compile(
     r"(?i)gfx_?[0-9]|(?<![a-z])(?:[cru]dna|navi|vega|mi[0-9]{2}[0-9x])"
     r"|enable_(?:if_)?(?:target|arch|wave)"
 )
-# Such as the 950 of gemm_950.hip, or the 1250 of copy_1250x.hpp. 1200 may well be a size.
-_NUMBER_OF_A_GPU = re.compile(r"(?<![a-z0-9])(9[0-9][0-9a]|1[0-9]{3})(?<!00)x?(?![a-z0-9])")
+# A line of GPUs without its prefix, as in copy_1250x.hpp. A bare number may mean anything.
+_LINE_OF_GPUS = re.compile(r"(?<![a-z0-9])([0-9]{3,4})x(?![a-z0-9])")
 # {the words for a family of matrix instructions: one that each GPU with the family has}
 _MATRIX_INSTRUCTIONS = {
     re.compile(r"(?i)mfma|xdl"): "v_mfma_f32_16x16x4f32",
@@ -26,10 +26,9 @@ _THIRD_PARTY_DIRECTORY = re.compile(r"(?i)(?:third|3rd)[-_]?party|extern(?:als?)
 
 def gpus_in_path(path: str) -> set[str] | None:
     """The GPUs that a path names. It is empty for a name such as `cdna`, and None without any."""
-    lower = path.lower()
-    numbers = (*re.findall(r"gfx_?([0-9a-f]+)", lower), *_NUMBER_OF_A_GPU.findall(lower))
-    named = {f"gfx{number}" for number in numbers}.intersection(BY_NAME)
-    return named if named or _NAMES_A_GPU.search(lower) else None
+    spelled_out = _LINE_OF_GPUS.sub(r"gfx\1", path.lower())
+    named = {name for name in BY_NAME if name.startswith("gfx") and name in spelled_out}
+    return named if named or _NAMES_A_GPU.search(path) else None
 
 
 def is_third_party(path: str) -> bool:

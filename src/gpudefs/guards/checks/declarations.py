@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from gpudefs.guards.checks.base import WHERE, WHO, Check, Occurrence
 from gpudefs.guards.checks.no_arm import (
@@ -105,10 +106,12 @@ def _mentions_in_scope(
 ) -> Iterator[Site]:
     path, context = declaration.code.file, evidence.context(declaration)
     if context.is_at_namespace_scope:
+        is_the_projects = cache(partial(_is_own_namespace, evidence, path=path))
         namespaces = identifiers(" ".join(block.head for block in context.blocks))
         for site in evidence.mentions(name, path):
-            qualifier = _QUALIFIER.search(site.before[-100:])
-            if not qualifier or qualifier[1] in namespaces:
+            # With no namespace in sight, a macro may have opened any.
+            found = _QUALIFIER.search(site.before[-100:]) if namespaces else None
+            if not found or found[1] in namespaces or is_the_projects(found[1]):
                 yield site
         return
     scope = context.blocks[0]
@@ -123,6 +126,12 @@ def _mentions_in_scope(
     for site in evidence.mentions(owner, path) if owner else ():
         if member := re.compile(rf"\s*::\s*({name})\b").match(plain_text(site.code), site.end):
             yield site_at(site.code, *member.span(1))
+
+
+def _is_own_namespace(evidence: Evidence, name: str, path: str) -> bool:
+    """Whether the project declares a namespace or an alias of that name, or has it in a macro."""
+    in_macro = bool(evidence.walk.names.macros_with(name))
+    return in_macro or any(map(is_declaration, evidence.mentions(name, path)))
 
 
 def _is_inside(evidence: Evidence, site: Site, scope: Block) -> bool:

@@ -70,7 +70,7 @@ def _repeated(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
 
 def _list_after_ifdef(arm: Directive, reach: Reach) -> Iterator[Occurrence]:
     """The preprocessor ignores all after the first name, with only a warning."""
-    if arm.name and (ignored := [word for word in arm.words if word not in (arm.name, "defined")]):
+    if arm.name and (ignored := sorted(set(arm.words) - {arm.name, "defined"})):
         message = f"#{arm.word} tests {arm.name} alone, and ignores {', '.join(ignored)}"
         fix = "write #if, with defined(...) around each name"
         place = Place.of(arm)
