@@ -91,6 +91,7 @@ def _conditions(statement: str) -> Iterator[tuple[str, bool]]:
     """Each condition in a statement so far, and the value that it has if the end is reached."""
     end = 0
     for match in _CONDITION.finditer(statement):
+        # The extra space tells a parenthesis that closes last from one that never closes.
         end = closing_parenthesis(statement + " ", match.end() - 1)
         if end > len(statement):
             # The site is in the condition itself, where only an earlier operand guards it.

@@ -29,13 +29,13 @@ class CudaOnlyFiles:
         self._may_be_for_hip = cache(self._find_sign_of_hip)
         self._fails_with_hip = cache(self._find_failure_in_unit)
         self._has_code_for_nvidia = cache(self._find_code_for_nvidia)
+        self._headers = cache(self._find_headers)
         self._has_32_bits = cache(self._find_32_bits)
 
     def __contains__(self, path: str) -> bool:
         """Whether HIP fails on every translation unit that has the file."""
-        includers = self._evidence.includers(path)
-        units = includers.difference(self._evidence.includes_of)
-        if not units or any(map(self._may_be_for_hip, includers)):
+        units = self._evidence.units_with(path)
+        if not units or any(map(self._may_be_for_hip, self._evidence.includers(path))):
             return False
         return all(map(self._fails_with_hip, units))
 
@@ -45,20 +45,16 @@ class CudaOnlyFiles:
         return any(_NAMES_AMD.search(item.text) for item in self._evidence.walk.sources[path].items)
 
     def _find_failure_in_unit(self, path: str) -> bool:
-        files = self._with_headers(path)
+        files = closure([path], self._headers)
         if any(_is_only_for_hip(self._evidence.walk.sources[each]) for each in files):
             return False
         return any(map(self._has_code_for_nvidia, filterfalse(self._may_be_for_hip, files)))
 
-    def _with_headers(self, path: str) -> set[str]:
-        """The file, and the headers that it includes whatever the options are."""
-
-        def headers(each: str) -> Iterator[str]:
-            evidence, always = self._evidence, set(self._always_compiled(each))
-            included = set(evidence.headers_of.get(each, ())).intersection(evidence.walk.sources)
-            return (h for h in included if not always.isdisjoint(evidence.includes_of[h]))
-
-        return closure([path], headers)
+    def _find_headers(self, path: str) -> list[str]:
+        """Those that a file includes whatever the options are."""
+        evidence, always = self._evidence, set(self._always_compiled(path))
+        included = set(evidence.headers_of.get(path, ())).intersection(evidence.walk.sources)
+        return [each for each in included if not always.isdisjoint(evidence.includes_of[each])]
 
     def _always_compiled(self, path: str) -> Iterator[Directive]:
         """What the device compiles of a file, without what is behind an option of its own."""

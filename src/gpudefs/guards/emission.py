@@ -23,7 +23,7 @@ _USING_DECLARATION = re.compile(r"\s*using\s[\w\s:]*")
 
 
 class Emission(NamedTuple):
-    """Sets of passes, each of which includes the one before."""
+    """Sets of passes. `surely` is a part of `likely`, which is a part of `possibly`."""
 
     surely: int
     # The code is emitted if `condition` holds.
@@ -174,7 +174,7 @@ class Emissions:
         return found
 
     def _is_use(self, site: Site, block: Block, function: Function) -> bool:
-        """A using-declaration, an enumerator or a mention in the function or its class is none."""
+        """False for a using-declaration, an enumerator, and the code's own mention of itself."""
         if site.after.startswith(";") and _USING_DECLARATION.fullmatch(site.before):
             return False
         around = self._evidence.context(site).blocks if site.code.file == block.code.file else ()

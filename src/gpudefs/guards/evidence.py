@@ -91,6 +91,7 @@ class Evidence:
 
     @cached_property
     def headers_of(self) -> Mapping[str, list[str]]:
+        """For each file, the headers that it includes."""
         found = defaultdict(list)
         for event, _ in self.seen(Included):
             found[event.at.file].append(event.path)
@@ -100,9 +101,12 @@ class Evidence:
         """The file, and all that lead to it."""
         return closure([path], lambda each: (at.file for at in self.includes_of.get(each, ())))
 
+    def units_with(self, path: str) -> set[str]:
+        """The main file of each translation unit that has a file."""
+        return self.includers(path).difference(self.includes_of)
+
     def is_only_in_lone_headers(self, path: str) -> bool:
-        units = (each for each in self.includers(path) if each not in self.includes_of)
-        return all(unit in self._lone_headers for unit in units)
+        return all(unit in self._lone_headers for unit in self.units_with(path))
 
     def is_header(self, path: str) -> bool:
         return path in self.includes_of or is_header(path)
@@ -170,11 +174,13 @@ class Evidence:
             self._functions[block] = describe_function(block, lambda n: self.definitions(n, path))
         return self._functions[block]
 
-    def is_in_host_function(self, site: Site) -> bool:
-        """A lambda there does not count, since it may be handed to a kernel."""
+    def host_function_at(self, site: Site) -> Function | None:
+        """The function around a site, if only the host runs it. A lambda may go to a kernel."""
         context = self.context(site)
-        block = None if context.may_be_in_lambda or not self.is_offload else context.function
-        return block is not None and self.function(block).is_host_only
+        if context.function is None or context.may_be_in_lambda or not self.is_offload:
+            return None
+        function = self.function(context.function)
+        return function if function.is_host_only else None
 
     def is_included_in_a_block(self, path: str) -> bool:
         """Whether some file includes it inside a class or a function."""

@@ -16,7 +16,7 @@ _NAMES_A_GPU = re.compile(
 )
 # A line of GPUs without its prefix, as in copy_1250x.hpp. A bare number may mean anything.
 _LINE_OF_GPUS = re.compile(r"(?<![a-z0-9])([0-9]{3,4})x(?![a-z0-9])")
-# {the words for a family of matrix instructions: one that each GPU with the family has}
+# The words that name a family of matrix instructions, and an instruction to test a GPU for it.
 _MATRIX_INSTRUCTIONS = {
     re.compile(r"(?i)mfma|xdl"): "v_mfma_f32_16x16x4f32",
     re.compile(r"(?i)(?<!roc)wmma"): "v_wmma_f32_16x16x16_f16",
@@ -36,7 +36,7 @@ def is_third_party(path: str) -> bool:
 
 
 def is_named_for_gpus(context: Context) -> bool:
-    """Whether a function, a class or a namespace around a position is."""
+    """Whether a function, a class or a namespace around a position has a GPU in its name."""
     return any(_has(_NAMES_A_GPU, head) for head in _heads(context))
 
 

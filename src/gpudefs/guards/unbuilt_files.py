@@ -1,6 +1,7 @@
 """The files of a directory that a build most likely leaves out, for some GPUs or for all."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from gpudefs.guards.checks.base import Occurrence
 from gpudefs.guards.cuda_only import CudaOnlyFiles
@@ -15,18 +16,20 @@ class UnbuiltFiles:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._cuda_only = CudaOnlyFiles(evidence)
+        self._passes_without = cache(self._find_passes_without)
 
     def lowered(self, occurrence: Occurrence) -> Iterator[Occurrence]:
         """The occurrence, as a note for the passes that are unlikely to compile its file."""
-        unbuilt, condition = self._passes_without(occurrence)
+        unbuilt, condition = self._passes_without(occurrence.place.file, occurrence.has_targets)
         if occurrence.reach.possible & ~unbuilt:
             yield occurrence._replace(reach=occurrence.reach.only(~unbuilt))
         if occurrence.reach.possible & unbuilt:
             reach = occurrence.reach.only(unbuilt)
             yield occurrence._replace(reach=reach, level=NOTE, condition=condition)
 
-    def _passes_without(self, occurrence: Occurrence) -> tuple[int, str]:
-        evidence, path = self._evidence, occurrence.place.file
+    def _find_passes_without(self, path: str, has_targets: bool) -> tuple[int, str]:
+        """The passes that most likely do not compile a file, and the words that say so."""
+        evidence = self._evidence
         passes, files = evidence.passes, evidence.found_files
         if path not in files:
             return 0, ""
@@ -35,7 +38,7 @@ class UnbuiltFiles:
         if path in self._cuda_only:
             return passes.real, "if this file is ported to HIP"
         gpus = gpus_in_path(files[path])
-        if gpus is None or not occurrence.has_targets:
+        if gpus is None or not has_targets:
             return 0, ""
         # A file such as `gfx950/gemm.cu` is built for the GPUs in its name alone.
         named = sum(bit for bit, gpu in passes.gpus(passes.real) if gpu.value in gpus)

@@ -57,9 +57,5 @@ def _host_function_around(evidence: Evidence, chain: Chain, arm: Directive) -> s
     code = next((item for item in chain.inside(arm) if item.word == CODE), None)
     if code is None or not evidence.outline(arm.file).is_balanced:
         return ""
-    context = evidence.context(Site(code, 0, 0, code.line))
-    # A lambda may be handed to a kernel.
-    if context.function is None or context.may_be_in_lambda:
-        return ""
-    function = evidence.function(context.function)
-    return function.name if function.is_host_only else ""
+    function = evidence.host_function_at(Site(code, 0, 0, code.line))
+    return function.name if function else ""

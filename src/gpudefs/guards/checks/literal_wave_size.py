@@ -11,13 +11,13 @@ from gpudefs.guards.evidence import Evidence
 from gpudefs.guards.outline import Block
 from gpudefs.guards.report import WARNING
 from gpudefs.guards.sites import Site, arguments_after, matching_sites, plain_text, sites_of
+from gpudefs.guards.size_constants import OTHER_SIZE
 from gpudefs.preprocessor.scanner import CODE, Directive
 
-_OTHER_SIZE = {32: 64, 64: 32}
 _LANE_NUMBER = re.compile(r"threadIdx\.x\s*(?:%\s*(32|64)|&\s*(31|63|0x1[fF]|0x3[fF]))[uU]?\b")
 # A variable with another name, such as `column`, holds no lane's number.
 _STARTS_OTHER_VARIABLE = re.compile(r"(?i)\b(?!\w*(?:lane|warp|wave|id))\w+\s*=\s*\(?\s*$")
-# {a size: signs that a function which assumes it has allowed for the other size too}
+# For each size: the text that shows that a function handles the other size too.
 _ALLOWS_FOR_OTHER_SIZE = {
     32: re.compile(r"\b(?:64|63|0x3[fF])[uU]?\b|~\s*(?:31|0x1[fF])|\b(?:warpSize|__lane_id)\b"),
     64: re.compile(r"\b31[uU]?\b|\b0x1[fF]\b|\b(?:warpSize|__lane_id)\b"),
@@ -49,7 +49,7 @@ class LiteralWaveSizes(Check):
         for source in evidence.walk.sources.values():
             pieces = [item for item in source.items if item.word == CODE]
             for site, size, remark in (*_lane_numbers(evidence, pieces), *_groups_of_64(pieces)):
-                lanes, place = _OTHER_SIZE[size], site.place
+                lanes, place = OTHER_SIZE[size], site.place
                 affected = evidence.passes.with_wavefront_size(lanes)
                 reach = evidence.reach_of(site.code).only(affected)
                 heads = " ".join(block.head for block in evidence.context(site).blocks)

@@ -74,9 +74,11 @@ class Misspellings(Check):
 
 def _is_from_ck(evidence: Evidence, name: str, path: str) -> bool:
     """Composable Kernel's ck.hpp and config.hpp define lower-case macros for the families."""
+    if name not in _FAMILIES_IN_CK:
+        return False
     includes = (item for item in evidence.walk.sources[path].items if item.word == "include")
     headers = tuple(item.text[1:-1] for item in includes if _CK_HEADER.match(item.text))
-    if name not in _FAMILIES_IN_CK or not headers:
+    if not headers:
         return False
     # If its headers were found, they have said what they define.
     return not any(each.endswith(headers) for each in evidence.walk.sources)

@@ -136,9 +136,9 @@ def _fate_of_newer(
         return ""
     is_same_line = all((each.family == "gfx9") == (gpu.family == "gfx9") for each in listed)
     inside, last = chain.inside(arm), chain.arms[-1]
+    has_stub = last.word == "else" and is_stub(chain.inside(last))
     # Beside `return true`, a `return false` is a value and no stub.
-    does_work = not (is_stub(inside) or only_returns_true(inside))
-    if last.word == "else" and is_stub(chain.inside(last)) and does_work:
+    if has_stub and not (is_stub(inside) or only_returns_true(inside)):
         release = evidence.passes.releases(evidence.passes.real)[-1]
         # Across product lines, the arm must use something that only some GPUs have, as this does.
         is_special = False in _has_what_is_used(inside, GPU.GFX900, release)

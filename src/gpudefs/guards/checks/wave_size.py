@@ -9,13 +9,14 @@ from attrs import frozen
 
 from gpudefs.guards.checks.base import WHO, Check, Kind, Occurrence
 from gpudefs.guards.evidence import MOST_MENTIONS, Evidence, is_declaration
+from gpudefs.guards.fixed_sizes import FixedSizes
 from gpudefs.guards.inspection import Inspection
 from gpudefs.guards.report import NOTE, WARNING
 from gpudefs.guards.sites import Place, Site, plain_text, site_at, sites_of
 from gpudefs.guards.size_constants import (
-    FixedSizes,
+    OTHER_SIZE,
     SizeName,
-    is_named_for_some_gpus,
+    is_in_code_for_one_size,
     names_the_size,
 )
 from gpudefs.macros.macro import FunctionLike
@@ -31,8 +32,8 @@ WAVE_SIZE = Kind(
     "error. The host pass knows no GPU, so a size that is chosen by GPU is wrong in host code, "
     "and a struct with such an array has two layouts. A `__ballot` that is kept in 32 bits loses "
     "half of 64 lanes. Plain numbers count too: `threadIdx.x % 32` beside a `__ballot` or a "
-    "`__shfl` with no width, and a tile of 64 lanes. A fixed size is only a note where it just "
-    "counts threads or shapes a launch. So is 32 where the code gives its shuffles that width, "
+    "`__shfl` with no width, and a tile of 64 lanes. A fixed size is lowered to a note if it "
+    "only counts threads or shapes a launch. So is 32 if the code gives its shuffles that width, "
     "or has nothing that works across lanes.",
     "In device code, choose by family: 64 for __GFX8__ and __GFX9__, and otherwise 32. In host "
     "code, read hipDeviceProp_t::warpSize.",
@@ -52,7 +53,6 @@ FIX = (
     "in device code, use 64 under #if defined(__GFX8__) || defined(__GFX9__), and else 32; "
     "in host code, read hipDeviceProp_t::warpSize"
 )
-_SIZES = (32, 64)
 _INITIALIZER = re.compile(r"\s*(?:=(?!=)([^;,{}]+)[;,}]|\{([^;,{}]+)\})")
 _RETURN = re.compile(r"\breturn\b([^;{}]+);")
 
@@ -117,7 +117,9 @@ class WaveSizes(Check):
         fixed_sizes = FixedSizes(evidence)
         for values in by_name.values():
             yield from _wrong_values(evidence, fixed_sizes, values)
-            yield from _host_differs(evidence, [each for each in values if each[0].value in _SIZES])
+            yield from _host_differs(
+                evidence, [each for each in values if each[0].value in OTHER_SIZE]
+            )
 
 
 def _constants(site: Site, later: list[Directive]) -> Iterator[_Constant]:
@@ -150,11 +152,13 @@ def _wrong_values(
     # A macro may be defined again with the right value, and a function may choose with `if`.
     right = [reach.only(with_size(event.value)) for event, reach in values]
     # A name that is also set to 8 or 16 is a parameter of some kernels.
-    as_parameter = union(reach.possible for event, reach in values if 1 < event.value < min(_SIZES))
+    as_parameter = union(reach.possible for event, reach in values if 1 < event.value < 32)
     surely_right = union(each.sure for each in right)
     with_other_values = union((as_parameter, *(each.possible for each in right)))
     for event, reach in values:
-        other_size, place = sum(_SIZES) - event.value, event.place
+        if event.value not in OTHER_SIZE:
+            continue
+        other_size, place = OTHER_SIZE[event.value], event.place
         wrong = reach.only(with_size(other_size) & ~surely_right)
         if not wrong.possible:
             continue
@@ -163,7 +167,7 @@ def _wrong_values(
         size = SizeName(event.name, place.file, event.site)
         is_deliberate = (
             not wrong.possible & ~with_other_values
-            or is_named_for_some_gpus(evidence, size)
+            or is_in_code_for_one_size(evidence, size)
             or (is_fixed and fixed_sizes.is_harmless(size, event.value, wrong.possible))
         )
         level = NOTE if is_deliberate else WARNING
@@ -198,6 +202,6 @@ def _use_in_host_code(evidence: Evidence, name: str, path: str) -> Place | None:
             continue
         is_member = site.before.rstrip().endswith((".", "->"))
         is_in_host_pass = evidence.reach_of(site.code).possible & ~evidence.passes.devices
-        if is_in_host_pass and not is_member and evidence.is_in_host_function(site):
+        if is_in_host_pass and not is_member and evidence.host_function_at(site):
             return site.place
     return None
